@@ -20,6 +20,7 @@
 
   <modules>
     <module>common-codec</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
