@@ -1,0 +1,118 @@
+package io.spillpack.frame;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.Statistics;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+
+/**
+ * Turns frames back into blocks, and checks each against its checksum. It holds no buffer between
+ * calls. Not thread-safe. Offsets in its exceptions count from the start of the frame, and after
+ * one the target's contents are undefined.
+ */
+public final class FrameDecoder {
+  private final FrameHeader ownHeader = new FrameHeader();
+  private final Statistics statistics;
+
+  /** Makes a decoder that counts its time in {@code statistics}. */
+  public FrameDecoder(Statistics statistics) {
+    this.statistics = statistics;
+  }
+
+  /**
+   * Reads the payload that follows {@code header}, and puts its block at {@code offset}.
+   *
+   * @param place the place that the encoder was given
+   */
+  public void decode(FrameHeader header, InputStream source, long place, byte[] target, int offset)
+      throws IOException {
+    Objects.checkFromIndexSize(offset, header.rawLength(), target.length);
+    try (Workspace workspace = Workspace.borrow()) {
+      byte[] payload = workspace.payload.atLeast(header.payloadLength());
+      checkPayload(header, source.readNBytes(payload, 0, header.payloadLength()));
+      decode(workspace, header, payload, place, target, offset);
+    }
+  }
+
+  /**
+   * Decodes the frame at the position of {@code source}, and advances both positions. Either buffer
+   * may be direct, and the source may be read-only. After an exception neither has moved.
+   *
+   * @param place the place that the encoder was given
+   * @return the length of the block
+   * @throws CorruptDataException also if the block is longer than the room in {@code target}
+   */
+  public int decode(ByteBuffer source, long place, ByteBuffer target) throws CorruptDataException {
+    FrameHeader header = ownHeader;
+    header.read(source);
+    int start = source.position();
+    int headerLength = header.frameLength() - header.payloadLength();
+    int rawLength = header.rawLength();
+    checkPayload(header, source.remaining() - headerLength);
+    if (rawLength > target.remaining()) {
+      throw new CorruptDataException(
+          0,
+          "block length " + rawLength + " exceeds the " + target.remaining() + " bytes expected");
+    }
+    try (Workspace workspace = Workspace.borrow()) {
+      byte[] payload = workspace.payload.atLeast(header.payloadLength());
+      source.position(start + headerLength).get(payload, 0, header.payloadLength()).position(start);
+      if (target.hasArray()) {
+        decode(
+            workspace,
+            header,
+            payload,
+            place,
+            target.array(),
+            target.arrayOffset() + target.position());
+        target.position(target.position() + rawLength);
+      } else {
+        byte[] block = workspace.block.atLeast(rawLength);
+        decode(workspace, header, payload, place, block, 0);
+        target.put(block, 0, rawLength);
+      }
+    }
+    source.position(start + header.frameLength());
+    return rawLength;
+  }
+
+  private void decode(
+      Workspace workspace,
+      FrameHeader header,
+      byte[] payload,
+      long place,
+      byte[] target,
+      int offset)
+      throws CorruptDataException {
+    long start = statistics.startClock();
+    try {
+      header
+          .method()
+          .decompress(payload, 0, header.payloadLength(), target, offset, header.rawLength());
+    } catch (CorruptDataException failure) {
+      throw new CorruptDataException(0, failure.check(), failure.getCause());
+    } catch (RuntimeException failure) {
+      // Spark recomputes a map output after an IOException, but rereads the same bytes after this.
+      throw new CorruptDataException(
+          0, header.methodName() + " block does not decode: " + failure, failure);
+    }
+    int checksum = workspace.checksum(target, offset, header.rawLength(), place);
+    if (checksum != header.checksum()) {
+      throw new CorruptDataException(
+          0,
+          String.format(
+              "checksum mismatch in %s block %d: expected 0x%08x, found 0x%08x",
+              header.methodName(), place, header.checksum(), checksum));
+    }
+    statistics.countDecoded(statistics.nanosSince(start));
+  }
+
+  private static void checkPayload(FrameHeader header, int available) throws CorruptDataException {
+    if (available < header.payloadLength()) {
+      throw new CorruptDataException(
+          0, "truncated payload: found " + available + " of " + header.payloadLength() + " bytes");
+    }
+  }
+}

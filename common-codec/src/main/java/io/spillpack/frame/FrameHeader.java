@@ -1,0 +1,164 @@
+package io.spillpack.frame;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.Codecs;
+import io.spillpack.internal.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+
+/**
+ * The checked header of the frame that was read last. A reader keeps one and reads into it again
+ * and again. Offsets in its exceptions count from the start of the frame.
+ *
+ * <pre>
+ * marker          1 byte       binary 110, three bits of version, two bits of width (1 to 3)
+ * method          1 byte
+ * raw length      width bytes  1 to 1 MiB
+ * payload length  width bytes  at most the raw length
+ * checksum        4 bytes      CRC32C of the raw bytes and the block's place
+ * </pre>
+ */
+public final class FrameHeader {
+  /** The length of the longest header. */
+  public static final int MAX_LENGTH = 12;
+
+  /** The marker with a width of zero. It starts no frame, and is left to the layers above. */
+  public static final int ESCAPE_MARKER = 0b110_001_00;
+
+  private static final int SIGNATURE_MASK = 0b111_000_00;
+  private static final int VERSION_MASK = 0b000_111_00;
+  private static final int WIDTH_MASK = 0b000_000_11;
+  private static final int VERSION_SHIFT = 2;
+
+  private final byte[] bytes = new byte[MAX_LENGTH];
+  private BlockCodec method = Codecs.STORED;
+  private int length;
+  private int rawLength;
+  private int payloadLength;
+  private int checksum;
+
+  /** Makes a header to read into. */
+  public FrameHeader() {}
+
+  /** Returns whether a byte is the marker of some version of the format, known or not. */
+  public static boolean isMarker(int firstByte) {
+    return firstByte >= 0 && (firstByte & SIGNATURE_MASK) == (ESCAPE_MARKER & SIGNATURE_MASK);
+  }
+
+  /** Reads the rest of a header, whose first byte the caller has read as {@code marker}. */
+  public void read(int marker, InputStream source) throws IOException {
+    int width = widthIn(marker);
+    parse(width, 1 + source.readNBytes(bytes, 1, lengthFor(width) - 1));
+  }
+
+  /** Reads the header at the buffer's position, which does not move. */
+  public void read(ByteBuffer source) throws CorruptDataException {
+    if (!source.hasRemaining()) {
+      throw new CorruptDataException(0, "truncated: expected a frame, found no bytes");
+    }
+    int width = widthIn(source.get(source.position()) & 0xFF);
+    int available = Math.min(lengthFor(width), source.remaining());
+    for (int index = 1; index < available; index++) {
+      bytes[index] = source.get(source.position() + index);
+    }
+    parse(width, available);
+  }
+
+  /** Returns the name of the block's method. */
+  public String methodName() {
+    return method.name();
+  }
+
+  /** Returns the length of the block before compression. */
+  public int rawLength() {
+    return rawLength;
+  }
+
+  /** Returns the length of what follows the header. */
+  public int payloadLength() {
+    return payloadLength;
+  }
+
+  /** Returns the length of the header and the payload together. */
+  public int frameLength() {
+    return length + payloadLength;
+  }
+
+  BlockCodec method() {
+    return method;
+  }
+
+  int checksum() {
+    return checksum;
+  }
+
+  /** Writes a header that ends just before {@code end}, and returns where it starts. */
+  static int writeBefore(
+      byte[] target, int end, int methodId, int rawLength, int payloadLength, int checksum) {
+    int width = rawLength < 1 << 8 ? 1 : rawLength < 1 << 16 ? 2 : 3;
+    int start = end - lengthFor(width);
+    target[start] = (byte) (ESCAPE_MARKER | width);
+    target[start + 1] = (byte) methodId;
+    // Each field overwrites the spare high bytes of the one before.
+    Bytes.putInt(target, start + 2, rawLength);
+    Bytes.putInt(target, start + 2 + width, payloadLength);
+    Bytes.putInt(target, start + 2 + 2 * width, checksum);
+    return start;
+  }
+
+  private static int lengthFor(int width) {
+    return 2 + 2 * width + Integer.BYTES;
+  }
+
+  private static int widthIn(int marker) throws CorruptDataException {
+    if (!isMarker(marker) || marker == ESCAPE_MARKER) {
+      throw new CorruptDataException(
+          0, String.format("expected a Spillpack frame, found byte 0x%02x", marker));
+    }
+    if ((marker & VERSION_MASK) != (ESCAPE_MARKER & VERSION_MASK)) {
+      throw new CorruptDataException(
+          0,
+          String.format(
+              "unknown format version %d; this release reads version %d",
+              (marker & VERSION_MASK) >>> VERSION_SHIFT,
+              (ESCAPE_MARKER & VERSION_MASK) >>> VERSION_SHIFT));
+    }
+    return marker & WIDTH_MASK;
+  }
+
+  private void parse(int width, int available) throws CorruptDataException {
+    length = lengthFor(width);
+    if (available < length) {
+      throw new CorruptDataException(
+          0, "truncated frame header: found " + available + " of " + length + " bytes");
+    }
+    int mask = (1 << (Byte.SIZE * width)) - 1;
+    method = methodWithId(bytes[1] & 0xFF);
+    rawLength = Bytes.getInt(bytes, 2) & mask;
+    payloadLength = Bytes.getInt(bytes, 2 + width) & mask;
+    checksum = Bytes.getInt(bytes, 2 + 2 * width);
+    if (rawLength == 0 || rawLength > Compression.MAX_BLOCK_SIZE) {
+      throw new CorruptDataException(
+          0, "block length " + rawLength + " is outside 1 to " + Compression.MAX_BLOCK_SIZE);
+    }
+    if (payloadLength > rawLength) {
+      throw new CorruptDataException(
+          0, "payload length " + payloadLength + " exceeds the block length " + rawLength);
+    }
+  }
+
+  private static BlockCodec methodWithId(int id) throws CorruptDataException {
+    BlockCodec codec = Codecs.installed().byId(id);
+    if (codec == null) {
+      String origin =
+          id >= BlockCodec.FIRST_THIRD_PARTY_ID
+              ? "a third party's jar that is missing here"
+              : "a later release";
+      throw new CorruptDataException(
+          0, "unknown method " + id + ", which is damage or comes from " + origin);
+    }
+    return codec;
+  }
+}
