@@ -20,6 +20,7 @@
 
   <modules>
     <module>common-codec</module>
+    <module>spark-plugin</module>
     <module>benchmarks</module>
   </modules>
 

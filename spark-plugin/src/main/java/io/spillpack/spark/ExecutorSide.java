@@ -1,0 +1,67 @@
+package io.spillpack.spark;
+
+import com.codahale.metrics.Gauge;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.serializer.SerializerManager;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BroadcastBlockId;
+import org.apache.spark.storage.RDDBlockId;
+import org.apache.spark.storage.ShuffleBlockId;
+import org.apache.spark.storage.TempLocalBlockId;
+
+/** Gets the codec ready on an executor, and reports each task's usage. */
+final class ExecutorSide implements ExecutorPlugin {
+  /** The work done here, that of failed attempts included. */
+  private final AtomicReference<Usage> total = new AtomicReference<>(Usage.NONE);
+
+  @Override
+  public void init(PluginContext context, Map<String, String> fromDriver) {
+    SparkSettings.of(context.conf()).loadLibraries();
+    createSharedCodec(SparkEnv.get().serializerManager());
+    Gauges.register(context.metricRegistry(), "executor", total::get);
+    context.metricRegistry().register("jvm.fallbacks", (Gauge<Long>) TaskScope::fallbacks);
+
+    String accumulators = Objects.requireNonNull(fromDriver.get(DriverSide.ACCUMULATORS));
+    TaskScope.observe(
+        task -> {
+          total.accumulateAndGet(task.usage, Usage::plus);
+          StageAccumulator.report(accumulators, task);
+        });
+  }
+
+  @Override
+  public void shutdown() {
+    TaskScope.observe(null);
+  }
+
+  /**
+   * Makes Spark create its codec on this thread, whose class loader sees the jars of {@code
+   * --jars}. Left to itself it may first try on a network thread, when a cached block is replicated
+   * to an idle executor, and drop the replica. Any one kind of block that is compressed will do.
+   */
+  private static void createSharedCodec(SerializerManager serializers) {
+    List<BlockId> kinds =
+        List.of(
+            new ShuffleBlockId(0, 0, 0),
+            new TempLocalBlockId(new UUID(0, 0)),
+            new RDDBlockId(0, 0),
+            new BroadcastBlockId(0, ""));
+    try {
+      for (BlockId kind : kinds) {
+        serializers.wrapForCompression(kind, InputStream.nullInputStream()).close();
+      }
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
+  }
+}

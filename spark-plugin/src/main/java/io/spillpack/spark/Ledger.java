@@ -1,0 +1,120 @@
+package io.spillpack.spark;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.scheduler.StageInfo;
+
+/**
+ * The driver's account of the application and of its recent stages.
+ *
+ * <p>Only successful attempts reach it, and it takes the first for each partition of a stage. So a
+ * retry, a speculative copy or a recomputed map output changes no figure.
+ */
+final class Ledger extends SparkListener {
+  private final int retainedStages;
+  private final Map<Integer, Entry> stages = new TreeMap<>();
+
+  /** The stages that may be dropped, oldest first. Their usage stays in the total. */
+  private final Set<Integer> completed = new LinkedHashSet<>();
+
+  private Usage total = Usage.NONE;
+
+  Ledger(int retainedStages) {
+    this.retainedStages = retainedStages;
+  }
+
+  /** Counts a task, unless its partition is already counted. */
+  synchronized void record(TaskUsage task) {
+    Entry stage = entry(task.stageId);
+    if (!stage.counted.get(task.partition)) {
+      stage.counted.set(task.partition);
+      stage.usage = stage.usage.plus(task.usage);
+      total = total.plus(task.usage);
+    }
+  }
+
+  synchronized Usage total() {
+    return total;
+  }
+
+  synchronized Usage usageOf(int stageId) {
+    Entry stage = stages.get(stageId);
+    return stage == null ? Usage.NONE : stage.usage;
+  }
+
+  /** Returns the retained stages that shuffled or spilled, newest first. */
+  synchronized List<Stage> stages() {
+    List<Stage> writers = new ArrayList<>();
+    stages.forEach(
+        (id, entry) -> {
+          Stage stage = new Stage(id, entry.attempt, entry.name, entry.usage);
+          if (stage.rawBytes() > 0) {
+            writers.add(0, stage);
+          }
+        });
+    return writers;
+  }
+
+  @Override
+  public synchronized void onStageSubmitted(SparkListenerStageSubmitted event) {
+    StageInfo info = event.stageInfo();
+    Properties job = event.properties();
+    Entry stage = entry(info.stageId());
+    stage.attempt = info.attemptNumber();
+    stage.name = job == null ? info.name() : job.getProperty("spark.job.description", info.name());
+    completed.remove(info.stageId());
+  }
+
+  @Override
+  public synchronized void onStageCompleted(SparkListenerStageCompleted event) {
+    completed.add(event.stageInfo().stageId());
+    for (Iterator<Integer> oldest = completed.iterator(); completed.size() > retainedStages; ) {
+      stages.remove(oldest.next());
+      oldest.remove();
+    }
+  }
+
+  private Entry entry(int stageId) {
+    return stages.computeIfAbsent(stageId, unused -> new Entry());
+  }
+
+  private static final class Entry {
+    final BitSet counted = new BitSet();
+    Usage usage = Usage.NONE;
+    String name = "";
+    int attempt;
+  }
+
+  /** A stage as it stood at one moment. */
+  static final class Stage {
+    final int id;
+    final int attempt;
+
+    /** The user's own text. */
+    final String name;
+
+    final Usage usage;
+
+    private Stage(int id, int attempt, String name, Usage usage) {
+      this.id = id;
+      this.attempt = attempt;
+      this.name = name;
+      this.usage = usage;
+    }
+
+    /** Returns the shuffle and spill bytes together, before compression. */
+    long rawBytes() {
+      return usage.shuffle().raw + usage.spill().raw;
+    }
+  }
+}

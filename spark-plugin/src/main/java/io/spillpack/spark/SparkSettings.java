@@ -1,0 +1,103 @@
+package io.spillpack.spark;
+
+import io.spillpack.frame.Compression;
+import io.spillpack.settings.Settings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.spark.SparkConf;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Tuple2;
+
+/**
+ * An application's settings, and those that its queries lay over them.
+ *
+ * <p>Spark makes a codec for every task, broadcast and collected partition, so each distinct set of
+ * entries is parsed, and warned about, only once.
+ */
+final class SparkSettings {
+  private static final Logger LOG = LoggerFactory.getLogger(SparkSettings.class);
+  private static final String PREFIX = "spark.spillpack.";
+  private static final int MOST_REMEMBERED = 64;
+  private static final Map<Map<String, String>, SparkSettings> APPLICATIONS =
+      new ConcurrentHashMap<>();
+
+  private final Map<String, String> entries;
+  private final Settings application;
+  private final Map<Map<String, String>, Settings> queries = new ConcurrentHashMap<>();
+
+  private SparkSettings(Map<String, String> entries) {
+    this.entries = entries;
+    this.application = Settings.parse(PREFIX, entries);
+    application.warnings().forEach(LOG::warn);
+  }
+
+  /** Returns the settings in a configuration, or throws IllegalArgumentException. */
+  static SparkSettings of(SparkConf conf) {
+    Map<String, String> entries = new HashMap<>();
+    for (Tuple2<String, String> entry : conf.getAll()) {
+      if (isOurs(entry._1())) {
+        entries.put(entry._1(), entry._2());
+      }
+    }
+    return remembered(APPLICATIONS, entries, SparkSettings::new);
+  }
+
+  /** Lets the next application in this JVM get its own warnings. */
+  static void forget() {
+    APPLICATIONS.clear();
+  }
+
+  Settings application() {
+    return application;
+  }
+
+  /** Returns the settings of a task, whose local properties hold what SET has changed. */
+  Settings overriddenBy(Properties localProperties) {
+    Map<String, String> changes = new HashMap<>();
+    for (String key : localProperties.stringPropertyNames()) {
+      // A SQL session passes on the application's own entries too.
+      if (isOurs(key) && !localProperties.getProperty(key).equals(entries.get(key))) {
+        changes.put(key, localProperties.getProperty(key));
+      }
+    }
+    return changes.isEmpty() ? application : remembered(queries, changes, this::parseChanges);
+  }
+
+  /** Loads the native libraries that the settings need, so that a failure shows at start-up. */
+  void loadLibraries() {
+    try {
+      for (Destination destination : Destination.values()) {
+        Optional<Compression> compression = destination.compression(application);
+        compression.ifPresent(Compression::load);
+      }
+    } catch (UnsatisfiedLinkError failure) {
+      // Spark shuts down in good order only after an exception that it deems non-fatal.
+      throw new IllegalStateException(failure.getMessage(), failure.getCause());
+    }
+  }
+
+  private Settings parseChanges(Map<String, String> changes) {
+    Settings query = application.overriddenBy(changes);
+    query.warnings().forEach(LOG::warn);
+    return query;
+  }
+
+  private static boolean isOurs(String key) {
+    return key.strip().regionMatches(/* ignoreCase= */ true, 0, PREFIX, 0, PREFIX.length());
+  }
+
+  private static <T> T remembered(
+      Map<Map<String, String>, T> memory,
+      Map<String, String> entries,
+      Function<Map<String, String>, T> parser) {
+    if (memory.size() > MOST_REMEMBERED) {
+      memory.clear();
+    }
+    return memory.computeIfAbsent(entries, parser);
+  }
+}
