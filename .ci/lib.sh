@@ -45,3 +45,11 @@ jdk_home() {
   need_conda "jdk$1" "openjdk=$1"
   echo "$TOOLS/jdk$1/lib/jvm"
 }
+
+# compile_with_pglz SOURCE PROGRAM: compiles a C file against the pglz of a packaged PostgreSQL.
+compile_with_pglz() {
+  local postgres=$TOOLS/postgresql
+  command -v gcc >/dev/null || need_debian gcc libc6-dev
+  need_conda postgresql postgresql=18
+  gcc -O2 -Wall -Wextra -Werror -isystem "$postgres/include/server" -o "$2" "$1" "$postgres/lib/libpgcommon.a"
+}

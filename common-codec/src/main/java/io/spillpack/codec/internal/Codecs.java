@@ -33,6 +33,8 @@ public final class Codecs {
     BlockCodec zstd = new ZstdCodec(1);
     add(zstd);
     add(new Lz4Codec());
+    add(new SnappyCodec());
+    add(new PglzCodec());
     add(STORED);
     for (BlockCodec codec : thirdParties) {
       checkThirdParty(codec);

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Holds pglz and TOAST to PostgreSQL itself: a live server (Debian's), and for what SQL cannot reach,
+# the compiled library (conda-forge's).
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
+
+if [[ $(uname -m) != x86_64 ]]; then
+  echo "PostgreSQL's pglz gives the bytes that Spillpack promises only on x86-64" >&2
+  exit 1
+fi
+
+need_debian postgresql
+binaries=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort --version-sort | tail -1)
+scratch=$(mktemp -d)
+
+# PostgreSQL will not run as root.
+server() {
+  local as_user=()
+  ((EUID != 0)) || as_user=(runuser -u postgres --)
+  (cd "$scratch" && "${as_user[@]}" "$binaries/$1" --pgdata data "${@:2}")
+}
+
+clean_up() {
+  [[ ! -f $scratch/data/postmaster.pid ]] || server pg_ctl stop --silent --mode immediate
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+compile_with_pglz common-codec/src/test/c/pglz_reference.c "$scratch/pglz_reference"
+
+PGPASSWORD=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
+export PGHOST=127.0.0.1 PGPORT PGUSER=spillpack PGDATABASE=postgres PGPASSWORD
+echo "$PGPASSWORD" >"$scratch/password"
+((EUID != 0)) || chown -R postgres "$scratch"
+server initdb --username "$PGUSER" --pwfile password --auth scram-sha-256 \
+  --encoding UTF8 --no-locale --no-sync >/dev/null
+
+# PostgreSQL cannot ask for a free port, so try a few.
+for attempt in {1..10}; do
+  PGPORT=$((20000 + RANDOM % 10000))
+  server pg_ctl start --silent --timeout 300 --log server.log \
+    --options "-h $PGHOST -p $PGPORT -k '' -F" && break
+  ((attempt < 10)) || { cat "$scratch/server.log" && exit 1; }
+done
+
+seeds=2000
+[[ $FULL == false ]] || seeds=30000
+PATH=$binaries:$PATH maven --projects common-codec surefire:test -Dtest='*AgainstPostgresIT' \
+  -Dseeds="$seeds" -Dpglz.reference="$scratch/pglz_reference"

@@ -1,0 +1,80 @@
+package io.spillpack.codec.internal;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.codec.BlockCodec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.xerial.snappy.Snappy;
+
+/**
+ * One raw Snappy block. The only class that touches snappy-java, with calls that 1.1.10.3 has. That
+ * library checks no range: it hands the arrays to native code, which writes as many bytes as the
+ * input claims to hold. So every check is made here.
+ */
+final class SnappyCodec implements BlockCodec {
+  private static final NativeLibrary LIBRARY =
+      new NativeLibrary("snappy-java", "org.xerial.snappy.tempdir", SnappyCodec::loadNativeCode);
+
+  @Override
+  public int id() {
+    return 4;
+  }
+
+  @Override
+  public String name() {
+    return "snappy";
+  }
+
+  @Override
+  public void load() {
+    LIBRARY.require();
+  }
+
+  @Override
+  public int maxCompressedLength(int length) {
+    // snappy::MaxCompressedLength, without a native call.
+    return 32 + length + length / 6;
+  }
+
+  @Override
+  public int compress(
+      byte[] source, int sourceOffset, int sourceLength, byte[] target, int targetOffset) {
+    Objects.checkFromIndexSize(sourceOffset, sourceLength, source.length);
+    Objects.checkFromIndexSize(targetOffset, maxCompressedLength(sourceLength), target.length);
+    load();
+    try {
+      return Snappy.compress(source, sourceOffset, sourceLength, target, targetOffset);
+    } catch (IOException failure) {
+      throw new UncheckedIOException("snappy cannot compress a block", failure);
+    }
+  }
+
+  @Override
+  public void decompress(
+      byte[] source,
+      int sourceOffset,
+      int sourceLength,
+      byte[] target,
+      int targetOffset,
+      int targetLength)
+      throws CorruptDataException {
+    Objects.checkFromIndexSize(sourceOffset, sourceLength, source.length);
+    Objects.checkFromIndexSize(targetOffset, targetLength, target.length);
+    load();
+    try {
+      int claimed = Snappy.uncompressedLength(source, sourceOffset, sourceLength);
+      Codecs.checkDecodedLength(this, targetLength, claimed);
+      Snappy.uncompress(source, sourceOffset, sourceLength, target, targetOffset);
+    } catch (CorruptDataException wrongLength) {
+      throw wrongLength;
+    } catch (IOException failure) {
+      throw new CorruptDataException(
+          0, "snappy block does not decode: " + failure.getMessage(), failure);
+    }
+  }
+
+  private static void loadNativeCode() {
+    Snappy.maxCompressedLength(0);
+  }
+}
