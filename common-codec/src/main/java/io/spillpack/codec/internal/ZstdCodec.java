@@ -1,20 +1,13 @@
 package io.spillpack.codec.internal;
 
-import com.github.luben.zstd.ZstdCompressCtx;
-import com.github.luben.zstd.ZstdDecompressCtx;
-import com.github.luben.zstd.ZstdException;
 import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
-import io.spillpack.internal.Pool;
+import java.util.Objects;
 
-/**
- * One zstd frame. The only class that touches zstd-jni, with calls that 1.5.5-4 has. A native
- * context is borrowed for one block, so their number follows the busy threads and not the open
- * streams.
- */
+/** One zstd frame. */
 public final class ZstdCodec implements BlockCodec {
   private static final NativeLibrary LIBRARY =
-      new NativeLibrary("zstd-jni", "java.io.tmpdir", () -> Native.load());
+      new NativeLibrary("zstd-jni", "java.io.tmpdir", () -> Objects.requireNonNull(Loaded.CALLS));
 
   private final int level;
 
@@ -47,7 +40,7 @@ public final class ZstdCodec implements BlockCodec {
   public int compress(
       byte[] source, int sourceOffset, int sourceLength, byte[] target, int targetOffset) {
     load();
-    return Native.compress(
+    return Loaded.CALLS.compress(
         level,
         source,
         sourceOffset,
@@ -68,57 +61,35 @@ public final class ZstdCodec implements BlockCodec {
       throws CorruptDataException {
     load();
     int decoded =
-        Native.decompress(source, sourceOffset, sourceLength, target, targetOffset, targetLength);
+        Loaded.CALLS.decompress(
+            source, sourceOffset, sourceLength, target, targetOffset, targetLength);
     Codecs.checkDecodedLength(this, targetLength, decoded);
   }
 
-  /** Kept apart so that a program that never uses zstd never loads the library. */
-  private static final class Native {
-    static final Pool<ZstdCompressCtx> COMPRESSORS =
-        new Pool<>(() -> new ZstdCompressCtx().setContentSize(false), ZstdCompressCtx::close);
-    static final Pool<ZstdDecompressCtx> DECOMPRESSORS =
-        new Pool<>(ZstdDecompressCtx::new, ZstdDecompressCtx::close);
-
-    static void load() {
-      DECOMPRESSORS.recycle(DECOMPRESSORS.take());
-    }
-
-    static int compress(
+  /** What {@link ZstdJni} offers. Public because that class may have a loader of its own. */
+  public interface Calls {
+    int compress(
         int level,
         byte[] source,
         int sourceOffset,
         int sourceLength,
         byte[] target,
         int targetOffset,
-        int room) {
-      ZstdCompressCtx context = COMPRESSORS.take();
-      try {
-        return context
-            .setLevel(level)
-            .compressByteArray(target, targetOffset, room, source, sourceOffset, sourceLength);
-      } finally {
-        COMPRESSORS.recycle(context);
-      }
-    }
+        int room);
 
-    static int decompress(
+    int decompress(
         byte[] source,
         int sourceOffset,
         int sourceLength,
         byte[] target,
         int targetOffset,
         int targetLength)
-        throws CorruptDataException {
-      ZstdDecompressCtx context = DECOMPRESSORS.take();
-      try {
-        return context.decompressByteArray(
-            target, targetOffset, targetLength, source, sourceOffset, sourceLength);
-      } catch (ZstdException failure) {
-        throw new CorruptDataException(
-            0, "zstd block does not decode: " + failure.getMessage(), failure);
-      } finally {
-        DECOMPRESSORS.recycle(context);
-      }
-    }
+        throws CorruptDataException;
+  }
+
+  /** Kept apart so that a program that never uses zstd never loads the library. */
+  private static final class Loaded {
+    static final Calls CALLS =
+        CarriedZstdLoader.isCarried() ? CarriedZstdLoader.open() : new ZstdJni();
   }
 }

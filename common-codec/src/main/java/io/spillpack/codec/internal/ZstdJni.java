@@ -1,0 +1,65 @@
+package io.spillpack.codec.internal;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdException;
+import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Pool;
+
+/**
+ * The only class that touches zstd-jni, with calls that 1.5.5-4 has. A native context is borrowed
+ * for one block, so their number follows the busy threads and not the open streams.
+ *
+ * <p>{@link CarriedZstdLoader} may define this class, so it must use nothing package-private.
+ */
+public final class ZstdJni implements ZstdCodec.Calls {
+  private final Pool<ZstdCompressCtx> compressors =
+      new Pool<>(() -> new ZstdCompressCtx().setContentSize(false), ZstdCompressCtx::close);
+  private final Pool<ZstdDecompressCtx> decompressors =
+      new Pool<>(ZstdDecompressCtx::new, ZstdDecompressCtx::close);
+
+  /** Loads the native library. */
+  public ZstdJni() {
+    decompressors.recycle(decompressors.take());
+  }
+
+  @Override
+  public int compress(
+      int level,
+      byte[] source,
+      int sourceOffset,
+      int sourceLength,
+      byte[] target,
+      int targetOffset,
+      int room) {
+    ZstdCompressCtx context = compressors.take();
+    try {
+      return context
+          .setLevel(level)
+          .compressByteArray(target, targetOffset, room, source, sourceOffset, sourceLength);
+    } finally {
+      compressors.recycle(context);
+    }
+  }
+
+  @Override
+  public int decompress(
+      byte[] source,
+      int sourceOffset,
+      int sourceLength,
+      byte[] target,
+      int targetOffset,
+      int targetLength)
+      throws CorruptDataException {
+    ZstdDecompressCtx context = decompressors.take();
+    try {
+      return context.decompressByteArray(
+          target, targetOffset, targetLength, source, sourceOffset, sourceLength);
+    } catch (ZstdException failure) {
+      throw new CorruptDataException(
+          0, "zstd block does not decode: " + failure.getMessage(), failure);
+    } finally {
+      decompressors.recycle(context);
+    }
+  }
+}
