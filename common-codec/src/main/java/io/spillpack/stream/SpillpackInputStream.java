@@ -5,6 +5,7 @@ import io.spillpack.Statistics;
 import io.spillpack.frame.FrameDecoder;
 import io.spillpack.frame.FrameHeader;
 import io.spillpack.internal.BlockBuffers;
+import io.spillpack.stream.internal.EndMark;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
@@ -163,7 +164,7 @@ public final class SpillpackInputStream extends InputStream {
     }
     if (marker < 0) {
       if (blocks > 0) {
-        throw new CorruptDataException(0, "truncated: no end mark after " + blocks + " blocks");
+        throw EndMark.missing(blocks);
       }
       return false;
     }

@@ -3,7 +3,8 @@ package io.spillpack.stream;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameEncoder;
-import io.spillpack.internal.BlockBuffers;
+import io.spillpack.stream.internal.EndMark;
+import io.spillpack.stream.internal.PendingBlock;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Objects;
@@ -21,18 +22,10 @@ import org.jspecify.annotations.Nullable;
  * that raced with it would put wrong bytes in one of them.
  */
 public final class SpillpackOutputStream extends OutputStream {
-  private static final int GROWTH_FACTOR = 4;
-
   private final OutputStream sink;
   private final FrameEncoder encoder;
   private final Statistics statistics;
-  private final int blockSize;
-
-  private byte[] buffer = BlockBuffers.NONE;
-  private int buffered;
-
-  /** How much of the buffer may be filled. Zero once the stream has failed or is closed. */
-  private int capacity;
+  private final PendingBlock pending;
 
   private long blocks;
   private boolean closed;
@@ -53,29 +46,29 @@ public final class SpillpackOutputStream extends OutputStream {
     this.sink = Objects.requireNonNull(sink, "sink");
     this.encoder = new FrameEncoder(compression, statistics);
     this.statistics = statistics;
-    this.blockSize = compression.blockSize();
+    this.pending = new PendingBlock(compression.blockSize(), encoder, statistics, this::writeBlock);
   }
 
   @Override
   public synchronized void write(int value) throws IOException {
-    if (buffered == capacity) {
-      makeRoom(1);
+    checkUsable();
+    try {
+      pending.write(value);
+    } catch (Throwable cause) {
+      fail(cause);
+      throw cause;
     }
-    buffer[buffered++] = (byte) value;
   }
 
   @Override
   public synchronized void write(byte[] source, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, source.length);
-    while (length > 0) {
-      if (buffered == capacity) {
-        makeRoom(length);
-      }
-      int count = Math.min(length, capacity - buffered);
-      System.arraycopy(source, offset, buffer, buffered, count);
-      buffered += count;
-      offset += count;
-      length -= count;
+    checkUsable();
+    try {
+      pending.write(source, offset, length);
+    } catch (Throwable cause) {
+      fail(cause);
+      throw cause;
     }
   }
 
@@ -110,9 +103,7 @@ public final class SpillpackOutputStream extends OutputStream {
     }
     try (sink) {
       checkUsable();
-      if (buffered > 0) {
-        writeBlock(buffered);
-      }
+      pending.drain();
       if (blocks > 0) {
         byte[] mark = EndMark.of(blocks);
         sink.write(mark);
@@ -120,30 +111,12 @@ public final class SpillpackOutputStream extends OutputStream {
       }
     } finally {
       closed = true;
-      releaseBuffer();
+      pending.release();
     }
   }
 
-  private void makeRoom(int wanted) throws IOException {
-    checkUsable();
-    if (capacity < blockSize) {
-      long size = Math.max((long) capacity * GROWTH_FACTOR, (long) buffered + wanted);
-      buffer = BlockBuffers.grow(buffer, buffered, (int) Math.min(size, blockSize), statistics);
-      capacity = Math.min(buffer.length, blockSize);
-      return;
-    }
-    try {
-      writeBlock(encoder.preferredLength(buffer, 0, buffered));
-    } catch (Throwable cause) {
-      fail(cause);
-      throw cause;
-    }
-  }
-
-  private void writeBlock(int length) throws IOException {
-    encoder.encode(buffer, 0, length, blocks++, sink);
-    buffered -= length;
-    System.arraycopy(buffer, length, buffer, 0, buffered);
+  private void writeBlock(byte[] block, int length) throws IOException {
+    encoder.encode(block, 0, length, blocks++, sink);
   }
 
   private void checkUsable() throws IOException {
@@ -158,13 +131,6 @@ public final class SpillpackOutputStream extends OutputStream {
 
   private void fail(Throwable cause) {
     failure = cause;
-    releaseBuffer();
-  }
-
-  private void releaseBuffer() {
-    BlockBuffers.recycle(buffer, statistics);
-    buffer = BlockBuffers.NONE;
-    buffered = 0;
-    capacity = 0;
+    pending.release();
   }
 }

@@ -1,0 +1,134 @@
+package io.spillpack.file;
+
+import io.spillpack.Statistics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One owner's directories, and its account of the bytes on disk. The account is kept by adding up
+ * writes, so the file system is asked only which files are gone.
+ *
+ * <p>Thread-safe. Its lock is the innermost, so that one file can make room by forgetting another.
+ */
+final class DiskSpace {
+  private static final Logger LOG = LoggerFactory.getLogger(TempFileOwner.class);
+
+  private final List<Path> directories;
+  private final long limit;
+  private final String limitKey;
+  private final long logFrom;
+  private final Statistics statistics;
+
+  private final Map<Segments, Long> sizes = new HashMap<>();
+  private long total;
+  private int nextDirectory;
+
+  DiskSpace(
+      List<Path> directories, long limit, String limitKey, long logFrom, Statistics statistics) {
+    this.directories = directories;
+    this.limit = limit;
+    this.limitKey = limitKey;
+    this.logFrom = logFrom;
+    this.statistics = statistics;
+    // Many owners with one small file each must not all pick the first directory.
+    this.nextDirectory = ThreadLocalRandom.current().nextInt(directories.size());
+  }
+
+  /** Creates an empty file, which only this user may read, in the directory whose turn it is. */
+  Path createSegment() throws IOException {
+    Path directory = nextDirectory();
+    try {
+      return Files.createTempFile(directory, "spillpack-", ".tmp");
+    } catch (IOException cause) {
+      throw Segments.failure("create a temporary file in", directory, cause);
+    }
+  }
+
+  synchronized void register(Segments file) {
+    sizes.put(file, 0L);
+    statistics.countFile();
+  }
+
+  synchronized boolean knows(Segments file) {
+    return sizes.containsKey(file);
+  }
+
+  /** Counts bytes that are about to be written. Reaching the limit exactly is allowed. */
+  synchronized void charge(Segments file, int length) throws IOException {
+    if (exceedsLimit(length)) {
+      forgetVanished();
+    }
+    if (!knows(file)) {
+      throw new IOException("cannot write " + file.first() + ": it has been deleted");
+    }
+    if (exceedsLimit(length)) {
+      throw new IOException(
+          "cannot write "
+              + file.first()
+              + ": temporary files would need "
+              + (total + length)
+              + " bytes on disk, but "
+              + limitKey
+              + " is "
+              + limit
+              + " bytes");
+    }
+    sizes.merge(file, (long) length, Long::sum);
+    total += length;
+    statistics.countDisk(length);
+  }
+
+  /** Gives back the space of the files that somebody else has deleted. */
+  synchronized void forgetVanished() {
+    for (Segments file : List.copyOf(sizes.keySet())) {
+      if (file.paths().stream().allMatch(Files::notExists)) {
+        forget(file);
+      }
+    }
+  }
+
+  /** Deletes all segments that it can, and throws the first failure. */
+  void delete(Segments file) throws IOException {
+    // Once a file is forgotten, whatever is at its path belongs to somebody else.
+    if (forget(file)) {
+      Cleanup.forEach(file.paths(), DiskSpace::deleteSegment);
+    }
+  }
+
+  private static void deleteSegment(Path path) throws IOException {
+    try {
+      Files.deleteIfExists(path);
+    } catch (IOException cause) {
+      throw Segments.failure("delete", path, cause);
+    }
+  }
+
+  private synchronized boolean forget(Segments file) {
+    Long size = sizes.remove(file);
+    if (size == null) {
+      return false;
+    }
+    total -= size;
+    statistics.countDisk(-size);
+    if (logFrom >= 0 && size >= logFrom) {
+      LOG.info("Temporary file {} had {} bytes", file.first(), size);
+    }
+    return true;
+  }
+
+  private boolean exceedsLimit(int length) {
+    return limit >= 0 && total + length > limit;
+  }
+
+  private synchronized Path nextDirectory() {
+    nextDirectory = (nextDirectory + 1) % directories.size();
+    return directories.get(nextDirectory);
+  }
+}

@@ -1,0 +1,60 @@
+package io.spillpack.file;
+
+import io.spillpack.CorruptDataException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * The physical files behind one BufFile. All but the last are full, and a frame may be split among
+ * any number of them. Thread-safe.
+ */
+final class Segments {
+  /** The segment size of a file at the caller's path. */
+  static final long UNSEGMENTED = Long.MAX_VALUE;
+
+  private final long segmentSize;
+  private final List<Path> paths = new CopyOnWriteArrayList<>();
+
+  Segments(Path first, long segmentSize) {
+    this.segmentSize = segmentSize;
+    paths.add(first);
+  }
+
+  /** Names the action and the path, which the JDK's messages for a failed read or write omit. */
+  static IOException failure(String action, Path path, IOException cause) {
+    return new IOException("cannot " + action + " " + path + ": " + cause, cause);
+  }
+
+  Path first() {
+    return paths.get(0);
+  }
+
+  List<Path> paths() {
+    return paths;
+  }
+
+  /** Returns whether a segment exists for this offset of the stored bytes. */
+  boolean covers(long offset) {
+    return offset / segmentSize < paths.size();
+  }
+
+  Path pathAt(long offset) {
+    return paths.get((int) (offset / segmentSize));
+  }
+
+  long offsetInSegment(long offset) {
+    return offset % segmentSize;
+  }
+
+  /** Returns how many of {@code length} bytes from this offset lie in one segment. */
+  int lengthInSegment(long offset, int length) {
+    return (int) Math.min(length, segmentSize - offsetInSegment(offset));
+  }
+
+  /** Restates damage in the frame at {@code frameStart} as a path and an offset in that file. */
+  CorruptDataException locate(CorruptDataException damage, long frameStart) {
+    return damage.movedBy(offsetInSegment(frameStart)).in(pathAt(frameStart).toString());
+  }
+}

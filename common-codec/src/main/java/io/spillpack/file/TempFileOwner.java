@@ -1,0 +1,263 @@
+package io.spillpack.file;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.Statistics;
+import io.spillpack.frame.Compression;
+import io.spillpack.settings.Setting;
+import io.spillpack.settings.Settings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates {@link BufFile}s for one unit of work, such as a task. It caps the bytes that they have
+ * on disk together, and deletes them all when it closes. Thread-safe.
+ *
+ * <p>Files may be deleted without its knowledge. It looks for those before it refuses a write, and
+ * now and then as it creates files; until then they count as being on disk.
+ */
+public final class TempFileOwner implements Closeable {
+  /** Bounds the search for vanished files to this many system calls for each file created. */
+  private static final int CHECKS_PER_CREATION = 8;
+
+  private final DiskSpace space;
+  private final long segmentSize;
+  private final Statistics statistics;
+
+  private final Set<BufFile> files = new HashSet<>();
+  private final Map<Path, BufFile> byPath = new HashMap<>();
+  private final Set<BufFileReader> foreignReaders = ConcurrentHashMap.newKeySet();
+  private int checksSaved;
+  private boolean closed;
+
+  private TempFileOwner(Builder builder) {
+    this.space =
+        new DiskSpace(
+            builder.directories,
+            builder.limit,
+            builder.limitKey,
+            builder.logFrom,
+            builder.statistics);
+    this.segmentSize = builder.segmentSize;
+    this.statistics = builder.statistics;
+  }
+
+  /** Starts on an owner that uses {@code java.io.tmpdir}, has no limit and logs nothing. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns where the owner's files are counted. */
+  public Statistics statistics() {
+    return statistics;
+  }
+
+  /** Creates a file whose segments go to the owner's directories in turn. Closing deletes it. */
+  public synchronized BufFile create(Compression compression) throws IOException {
+    Objects.requireNonNull(compression, "compression");
+    checkOpen();
+    return adopt(new Segments(space.createSegment(), segmentSize), false, compression);
+  }
+
+  /**
+   * Creates an unsegmented file at the caller's path. Closing it leaves it there, for {@link
+   * #openReader} and {@link #reopen}, until it is deleted or this owner closes.
+   *
+   * @throws IOException also if something is at that path already
+   */
+  public synchronized BufFile create(Path path, Compression compression) throws IOException {
+    Objects.requireNonNull(compression, "compression");
+    checkOpen();
+    checksSaved += CHECKS_PER_CREATION;
+    if (checksSaved >= files.size() || byPath.containsKey(keyOf(path))) {
+      forgetVanished();
+    }
+    try {
+      Files.createFile(path);
+    } catch (IOException cause) {
+      throw Segments.failure("create", path, cause);
+    }
+    return adopt(new Segments(path, Segments.UNSEGMENTED), true, compression);
+  }
+
+  /**
+   * Opens the file at a path for reading.
+   *
+   * <p>It may also be one that this owner did not create: a closed BufFile, or any single Spillpack
+   * stream. That is read through once now, to check and index it, and is never counted or deleted.
+   *
+   * @throws CorruptDataException if the file is seen to be cut or damaged
+   */
+  public BufFileReader openReader(Path path) throws IOException {
+    BufFile file = find(path);
+    if (file != null) {
+      return file.newReader();
+    }
+    Segments segments = new Segments(path, Segments.UNSEGMENTED);
+    BlockIndex index;
+    try (SegmentInput input = new SegmentInput(segments)) {
+      index = BlockIndex.scan(input, statistics);
+    } catch (CorruptDataException damage) {
+      throw segments.locate(damage, 0);
+    }
+    synchronized (this) {
+      checkOpen();
+      return new BufFileReader(segments, index, null, statistics, foreignReaders);
+    }
+  }
+
+  /** Opens a closed file that this owner created at {@code path}, to append with the same codec. */
+  public BufFile reopen(Path path) throws IOException {
+    BufFile file = find(path);
+    if (file == null) {
+      throw new IOException("cannot reopen " + path + ": this owner has no such file");
+    }
+    file.reopen();
+    return file;
+  }
+
+  /** Deletes the file that this owner created at {@code path}, if there is one. */
+  public void delete(Path path) throws IOException {
+    BufFile file;
+    synchronized (this) {
+      file = byPath.get(keyOf(path));
+    }
+    if (file != null) {
+      file.delete();
+    }
+  }
+
+  /**
+   * Closes every reader and deletes every file, even if some of that fails. Closing again does
+   * nothing.
+   */
+  @Override
+  public void close() throws IOException {
+    List<BufFile> remaining;
+    synchronized (this) {
+      closed = true;
+      remaining = List.copyOf(files);
+    }
+    Cleanup.all(
+        () -> Cleanup.forEach(remaining, BufFile::delete),
+        () -> Cleanup.forEach(foreignReaders, BufFileReader::close));
+  }
+
+  DiskSpace space() {
+    return space;
+  }
+
+  synchronized void forget(BufFile file) {
+    files.remove(file);
+    byPath.remove(keyOf(file.path()), file);
+  }
+
+  private BufFile adopt(Segments segments, boolean named, Compression compression) {
+    BufFile file = new BufFile(this, segments, named, compression);
+    space.register(segments);
+    files.add(file);
+    if (named) {
+      byPath.put(keyOf(file.path()), file);
+    }
+    return file;
+  }
+
+  private void forgetVanished() {
+    checksSaved = 0;
+    space.forgetVanished();
+    for (BufFile file : List.copyOf(files)) {
+      if (file.isGone()) {
+        forget(file);
+      }
+    }
+  }
+
+  private synchronized @Nullable BufFile find(Path path) throws IOException {
+    checkOpen();
+    return byPath.get(keyOf(path));
+  }
+
+  private static Path keyOf(Path path) {
+    return path.toAbsolutePath().normalize();
+  }
+
+  private void checkOpen() throws IOException {
+    if (closed) {
+      throw new IOException("the owner of these temporary files is closed");
+    }
+  }
+
+  /** The choices for one owner. */
+  public static final class Builder {
+    private List<Path> directories = List.of(Path.of(System.getProperty("java.io.tmpdir")));
+    private long segmentSize = 1L << 30;
+    private long limit = -1;
+    private String limitKey = Setting.TEMP_FILE_LIMIT.key();
+    private long logFrom = -1;
+    private Statistics statistics = Statistics.disabled();
+
+    private Builder() {}
+
+    /** Spreads segments over these directories, which must exist. */
+    public Builder directories(List<Path> directories) {
+      if (directories.isEmpty()) {
+        throw new IllegalArgumentException("an owner needs at least one directory");
+      }
+      this.directories = List.copyOf(directories);
+      return this;
+    }
+
+    /** Sets the stored bytes in a full segment. The default is 1 GiB. */
+    public Builder segmentSize(long bytes) {
+      if (bytes <= 0) {
+        throw new IllegalArgumentException("segment size " + bytes + " is not positive");
+      }
+      this.segmentSize = bytes;
+      return this;
+    }
+
+    /** Caps the stored bytes of all the owner's files together. A negative number sets no cap. */
+    public Builder tempFileLimit(long bytes) {
+      this.limit = bytes;
+      return this;
+    }
+
+    /**
+     * Logs each file of at least this many stored bytes, at level INFO, when it is deleted. A
+     * negative number logs none.
+     */
+    public Builder logTempFiles(long bytes) {
+      this.logFrom = bytes;
+      return this;
+    }
+
+    /**
+     * Takes the limit and the size to log from an engine's settings, and names its key in errors.
+     */
+    public Builder settings(Settings settings) {
+      this.limitKey = settings.keyOf(Setting.TEMP_FILE_LIMIT);
+      return tempFileLimit(settings.get(Setting.TEMP_FILE_LIMIT))
+          .logTempFiles(settings.get(Setting.LOG_TEMP_FILES));
+    }
+
+    /** Counts the owner's files in {@code statistics}. By default nothing is counted. */
+    public Builder statistics(Statistics statistics) {
+      this.statistics = Objects.requireNonNull(statistics, "statistics");
+      return this;
+    }
+
+    /** Returns a new owner. It touches the disk only when it creates a file. */
+    public TempFileOwner build() {
+      return new TempFileOwner(this);
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** What streams and files share. Not part of the promised API. */
+@NullMarked
+package io.spillpack.stream.internal;
+
+import org.jspecify.annotations.NullMarked;
