@@ -2,6 +2,7 @@ package io.spillpack.codec.pglz;
 
 import static io.spillpack.codec.pglz.Pglz.GROUP_ITEMS;
 import static io.spillpack.codec.pglz.Pglz.LONG_MATCH_MARK;
+import static io.spillpack.codec.pglz.Pglz.MAX_MATCH;
 import static io.spillpack.codec.pglz.Pglz.MIN_LONG_MATCH;
 import static io.spillpack.codec.pglz.Pglz.MIN_MATCH;
 
@@ -19,6 +20,9 @@ final class Decoder {
 
   /** How far past its end a match that is copied by words may write. */
   private static final int MATCH_EXCESS = 2 * Long.BYTES;
+
+  /** Past this, a call to System.arraycopy pays for itself. */
+  private static final int LONGEST_WORD_COPY = 64;
 
   /** By distance below eight: what repeats that many low bytes through a word. */
   private static final long[] REPEATERS = {
@@ -53,6 +57,8 @@ final class Decoder {
     int input = sourceOffset;
     int output = targetOffset;
     int flags = 1;
+    int runEnd = 0;
+    int runDistance = 0;
     while (input < inputEnd && output < outputEnd) {
       if (flags == 1) {
         flags = (source[input++] & 0xFF) | FLAGS_END;
@@ -89,9 +95,14 @@ final class Decoder {
         length += source[input + 2] & 0xFF;
       }
       input += matchBytes;
-      if (length + MATCH_EXCESS > outputEnd - output) {
+      if (length > LONGEST_WORD_COPY || length + MATCH_EXCESS > outputEnd - output) {
         length = Math.min(length, outputEnd - output);
-        copyBytes(target, output, distance, length);
+        // Where a run goes on from a match of the greatest length, one copy from before it will do.
+        boolean continuesRun = output == runEnd && distance == runDistance;
+        int reach = continuesRun ? (MAX_MATCH / distance + 1) * distance : distance;
+        copyExactly(target, output, reach, length);
+        runEnd = output + length;
+        runDistance = length == MAX_MATCH ? distance : 0;
       } else if (distance < Long.BYTES) {
         repeatPattern(target, output, distance, length);
       } else {
@@ -105,9 +116,14 @@ final class Decoder {
     return output - targetOffset;
   }
 
-  private static void copyBytes(byte[] target, int output, int distance, int length) {
-    for (int index = output; index < output + length; index++) {
-      target[index] = target[index - distance];
+  /** A match may overlap what it writes. Each copy doubles the part that is safe to read. */
+  private static void copyExactly(byte[] target, int output, int distance, int length) {
+    int start = output - distance;
+    int end = output + length;
+    while (output < end) {
+      int count = Math.min(output - start, end - output);
+      System.arraycopy(target, start, target, output, count);
+      output += count;
     }
   }
 
@@ -115,9 +131,11 @@ final class Decoder {
     long pattern = Bytes.getLong(target, output - distance) & ((1L << (Byte.SIZE * distance)) - 1);
     long word = pattern * REPEATERS[distance];
     int period = PERIODS[distance];
-    for (int done = 0; done < length; done += period) {
-      Bytes.putLong(target, output + done, word);
-    }
+    int end = output + length;
+    do {
+      Bytes.putLong(target, output, word);
+      output += period;
+    } while (output < end);
   }
 
   private static void copyWords(byte[] target, int output, int distance, int length) {

@@ -22,6 +22,9 @@ final class Encoder {
   /** Sixteen bits of fraction give the same result as dividing by 100, for any match length. */
   private static final int FRACTION_BITS = 16;
 
+  /** After this many literals in a row, a whole group of them is likely. */
+  private static final int NOISE_RUN = 32;
+
   private Encoder() {}
 
   static int encode(
@@ -45,6 +48,7 @@ final class Encoder {
     int output = targetOffset;
     int flagOffset = targetOffset;
     int item = GROUP_ITEMS;
+    int lastMatchEnd = sourceOffset;
     while (position < end) {
       if (output - targetOffset >= giveUpAt) {
         return REFUSED;
@@ -56,6 +60,16 @@ final class Encoder {
         item = 0;
         flagOffset = output++;
         target[flagOffset] = 0;
+        if (position - lastMatchEnd >= NOISE_RUN
+            && linked - position >= GROUP_ITEMS + Integer.BYTES
+            && giveUpAt - (output - targetOffset) >= GROUP_ITEMS
+            && surelyLiterals(source, sourceOffset, position, history)) {
+          Bytes.putLong(target, output, Bytes.getLong(source, position));
+          output += GROUP_ITEMS;
+          position += GROUP_ITEMS;
+          item = GROUP_ITEMS;
+          continue;
+        }
       }
       int match = search(source, position, end, history, goodLength, dropFraction);
       int length = match >>> LENGTH_SHIFT;
@@ -65,11 +79,38 @@ final class Encoder {
         target[flagOffset] = (byte) (target[flagOffset] | (1 << item));
         output = writeMatch(target, output, length, ~match & NEARNESS_MASK);
         position += length;
+        lastMatchEnd = position;
         giveUpAt = lengthLimit;
       }
       item++;
     }
     return output - targetOffset < lengthLimit ? output - targetOffset : REFUSED;
+  }
+
+  /**
+   * Returns true only if none of the next eight positions has a match. On noise this beats eight
+   * searches, as it has no branch to mispredict.
+   *
+   * <p>Two positions in one bucket that agree on three bytes agree on the fourth as well, since the
+   * hash ends with that byte. So it is enough to compare four.
+   */
+  private static boolean surelyLiterals(byte[] source, int start, int group, History history) {
+    int doubts = 0;
+    for (int position = group; position < group + GROUP_ITEMS; position++) {
+      int word = Bytes.getInt(source, position);
+      // The link of a position that is out of reach may be stale, and must not lead back in.
+      int first = history.previous(position);
+      int second = Math.min(first, history.previous(first));
+      int third = Math.min(second, history.previous(second));
+      doubts |= signIfZero(word ^ Bytes.getInt(source, Math.max(first, start)));
+      doubts |= signIfZero(word ^ Bytes.getInt(source, Math.max(second, start)));
+      doubts |= position - History.MAX_DISTANCE - 1 - third;
+    }
+    return doubts >= 0;
+  }
+
+  private static int signIfZero(int value) {
+    return (value - 1) & ~value;
   }
 
   /** Returns the best match at {@code position}, whose length may be too short to write. */

@@ -8,8 +8,8 @@ import java.util.Arrays;
  * <p>pglz enters every position, also those inside a match, so the links do not depend on which
  * matches are taken. They are therefore made ahead of the search, in a loop with no branch.
  *
- * <p>The hash is weak, but it is part of the output: collisions decide which matches of three bytes
- * are found, and how soon a search gives up. It takes bytes as signed, like C's char on x86-64.
+ * <p>The hash is weak, but it is part of the output: it decides which matches are found, and its
+ * collisions how soon a search gives up. It takes bytes as signed, like C's char on x86-64.
  */
 final class History {
   /** The farthest that a match reaches. The format has room for one more. */
@@ -22,8 +22,8 @@ final class History {
   private static final int MIN_BUCKETS = 512;
   private static final int MAX_BUCKETS = 8192;
 
-  /** Enough for the default strategy to refuse noise, and little enough to stay in cache. */
-  private static final int BATCH = 1024;
+  /** Just enough for the default strategy to refuse noise, which it does at position 910. */
+  private static final int BATCH = 928;
 
   /** Holds the links from {@link #MAX_DISTANCE} behind the search to a batch ahead of it. */
   private static final int RING_SIZE = 8192;
