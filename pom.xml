@@ -22,6 +22,7 @@
     <module>common-codec</module>
     <module>spark-plugin</module>
     <module>benchmarks</module>
+    <module>flink-plugin</module>
   </modules>
 
   <properties>

@@ -1,0 +1,55 @@
+package io.spillpack.flink;
+
+import io.spillpack.file.BufFile;
+import java.io.IOException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.runtime.io.disk.iomanager.BlockChannelWriter;
+import org.apache.flink.runtime.io.disk.iomanager.RequestDoneCallback;
+import org.jspecify.annotations.Nullable;
+
+/** Appends pages to a new BufFile. */
+final class SpillWriter extends SpillChannel implements BlockChannelWriter<MemorySegment> {
+  private final BufFile file;
+  private final AtomicLong acceptedBytes = new AtomicLong();
+
+  SpillWriter(
+      ID id,
+      TaskSpills spills,
+      LinkedBlockingQueue<MemorySegment> returnQueue,
+      @Nullable RequestDoneCallback<MemorySegment> callback)
+      throws IOException {
+    super(id, spills, returnQueue, callback);
+    this.file = spills.create(id);
+  }
+
+  @Override
+  public void writeBlock(MemorySegment page) throws IOException {
+    int length = page.size();
+    submit(
+        page,
+        () -> {
+          byte[] bytes = staging(length);
+          page.get(0, bytes, 0, length);
+          file.write(bytes, 0, length);
+        });
+    acceptedBytes.addAndGet(length);
+  }
+
+  /** Flink counts pages by this, so it is the uncompressed size. */
+  @Override
+  public long getSize() {
+    return acceptedBytes.get();
+  }
+
+  @Override
+  void release(boolean failed) throws IOException {
+    if (failed) {
+      // Pages are missing, so it must not be completed into a file that looks whole.
+      file.delete();
+    } else {
+      file.close();
+    }
+  }
+}
