@@ -32,17 +32,20 @@ public final class Compression {
   private final int zstdLevel;
   private final int blockSize;
   private final boolean verify;
+  private final BlockObserver observer;
 
-  private Compression(String codec, int zstdLevel, int blockSize, boolean verify) {
+  private Compression(
+      String codec, int zstdLevel, int blockSize, boolean verify, BlockObserver observer) {
     this.codec = codec;
     this.zstdLevel = zstdLevel;
     this.blockSize = blockSize;
     this.verify = verify;
+    this.observer = observer;
   }
 
   /** Returns the codec {@code auto} with default settings. */
   public static Compression auto() {
-    return new Compression(AUTO, DEFAULT_ZSTD_LEVEL, DEFAULT_BLOCK_SIZE, false);
+    return new Compression(AUTO, DEFAULT_ZSTD_LEVEL, DEFAULT_BLOCK_SIZE, false, BlockObserver.NONE);
   }
 
   /**
@@ -60,7 +63,7 @@ public final class Compression {
       throw new IllegalArgumentException(
           "unknown codec '" + codec + "'; valid codecs are " + String.join(", ", codecNames()));
     }
-    return new Compression(name, DEFAULT_ZSTD_LEVEL, DEFAULT_BLOCK_SIZE, false);
+    return new Compression(name, DEFAULT_ZSTD_LEVEL, DEFAULT_BLOCK_SIZE, false, BlockObserver.NONE);
   }
 
   /** Returns the names of the codecs, those from other jars included. */
@@ -74,18 +77,23 @@ public final class Compression {
   /** Returns a copy that uses this level wherever it uses zstd. */
   public Compression withZstdLevel(int zstdLevel) {
     checkRange("zstd level", zstdLevel, MIN_ZSTD_LEVEL, MAX_ZSTD_LEVEL);
-    return new Compression(codec, zstdLevel, blockSize, verify);
+    return new Compression(codec, zstdLevel, blockSize, verify, observer);
   }
 
   /** Returns a copy under which streams and files put at most this many bytes in a block. */
   public Compression withBlockSize(int blockSize) {
     checkRange("block size", blockSize, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE);
-    return new Compression(codec, zstdLevel, blockSize, verify);
+    return new Compression(codec, zstdLevel, blockSize, verify, observer);
   }
 
   /** Returns a copy that does, or does not, decode and compare each block before it is written. */
   public Compression withVerify(boolean verify) {
-    return new Compression(codec, zstdLevel, blockSize, verify);
+    return new Compression(codec, zstdLevel, blockSize, verify, observer);
+  }
+
+  /** Returns a copy that shows each block to {@code observer}, and to no earlier one. */
+  public Compression withObserver(BlockObserver observer) {
+    return new Compression(codec, zstdLevel, blockSize, verify, Objects.requireNonNull(observer));
   }
 
   /** Returns the codec's name, as in {@link #codecNames}. */
@@ -115,6 +123,10 @@ public final class Compression {
    */
   public void load() {
     plainMethod().load();
+  }
+
+  BlockObserver observer() {
+    return observer;
   }
 
   /** Returns a chooser for one stream. */

@@ -16,6 +16,7 @@ import java.util.Objects;
 public final class FrameEncoder {
   private final MethodChooser chooser;
   private final boolean verify;
+  private final BlockObserver observer;
   private final Statistics statistics;
 
   // The frame that was built last, in the borrowed workspace.
@@ -27,6 +28,7 @@ public final class FrameEncoder {
   public FrameEncoder(Compression compression, Statistics statistics) {
     this.chooser = compression.newChooser();
     this.verify = compression.verify();
+    this.observer = compression.observer();
     this.statistics = statistics;
   }
 
@@ -94,6 +96,7 @@ public final class FrameEncoder {
 
   private byte[] build(Workspace workspace, byte[] source, int offset, int length, long place)
       throws IOException {
+    observer.observe(source, offset, length);
     long start = statistics.startClock();
     int checksum = workspace.checksum(source, offset, length, place);
     Candidates candidates = workspace.candidates;

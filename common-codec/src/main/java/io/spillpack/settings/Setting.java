@@ -88,12 +88,12 @@ public final class Setting<T> {
   }
 
   /**
-   * Reads a value as people type it: in any letter case, and with stray spaces.
+   * Reads a value as people type it: in any letter case, with stray spaces, and in quotes.
    *
    * @throws IllegalArgumentException with a message that lists the valid values
    */
   public T parse(String text) {
-    return parser.apply(Values.trim(text));
+    return parser.apply(Values.unwrap(text));
   }
 
   @Override

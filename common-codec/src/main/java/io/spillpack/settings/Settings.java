@@ -24,10 +24,15 @@ public final class Settings {
   private Settings(String prefix, Map<Setting<?>, Object> values, List<String> warnings) {
     this.prefix = prefix;
     this.values = values;
-    this.warnings = List.copyOf(warnings);
     this.general = compressionFor(Setting.CODEC);
-    this.spill = compressionFor(Setting.SPILL_CODEC);
-    this.shuffle = compressionFor(Setting.SHUFFLE_CODEC);
+    this.spill = compressionFor(Setting.SPILL_CODEC).map(plain -> sampled(plain, "spill"));
+    this.shuffle = compressionFor(Setting.SHUFFLE_CODEC).map(plain -> sampled(plain, "shuffle"));
+    List<String> allWarnings = new ArrayList<>(warnings);
+    if (find(Setting.SAMPLE_DIR).isPresent() && spill.isEmpty() && shuffle.isEmpty()) {
+      allWarnings.add(
+          keyOf(Setting.SAMPLE_DIR) + " gets no samples under the codec stock; use lz4 instead");
+    }
+    this.warnings = List.copyOf(allWarnings);
   }
 
   /**
@@ -64,7 +69,7 @@ public final class Settings {
                 + "; did you mean "
                 + keyOf(nearest)
                 + "?");
-      } else if (nearest.defaultText() == null && Values.trim(entry.getValue()).isEmpty()) {
+      } else if (nearest.defaultText() == null && Values.unwrap(entry.getValue()).isEmpty()) {
         merged.remove(nearest);
       } else {
         merged.put(nearest, parseValue(nearest, entry.getValue()));
@@ -73,7 +78,7 @@ public final class Settings {
     return new Settings(prefix, merged, unknownKeys);
   }
 
-  /** Returns a line to log for each unknown key in the configuration that was read last. */
+  /** Returns a line to log for each unknown key that was read last, or setting with no effect. */
   public List<String> warnings() {
     return warnings;
   }
@@ -119,6 +124,12 @@ public final class Settings {
             .withZstdLevel(get(Setting.ZSTD_LEVEL))
             .withBlockSize(get(Setting.BLOCK_SIZE))
             .withVerify(get(Setting.VERIFY)));
+  }
+
+  private Compression sampled(Compression compression, String kind) {
+    return find(Setting.SAMPLE_DIR)
+        .map(directory -> compression.withObserver(Sampler.of(directory, kind)))
+        .orElse(compression);
   }
 
   private Object parseValue(Setting<?> setting, String text) {

@@ -16,6 +16,7 @@ final class Values {
 
   private static final Pattern OUTER_SPACES =
       Pattern.compile("^" + SPACE + "++|(?<!" + SPACE + ")" + SPACE + "++\\z");
+  private static final Pattern QUOTED = Pattern.compile("(['\"])(.*)\\1");
   private static final Pattern SIZE =
       Pattern.compile(
           "\\+?([0-9]{1,19}(?:\\.[0-9]{1,9})?)" + SPACE + "*(?:([kmgt])(?:i?b|i)?|(b|bytes?)?)");
@@ -26,6 +27,13 @@ final class Values {
 
   static String trim(String text) {
     return OUTER_SPACES.matcher(text).replaceAll("");
+  }
+
+  /** Trims, and takes off a pair of quotes, which Spark's {@code SET key='value'} passes on. */
+  static String unwrap(String text) {
+    String trimmed = trim(text);
+    Matcher quoted = QUOTED.matcher(trimmed);
+    return quoted.matches() ? trim(quoted.group(2)) : trimmed;
   }
 
   static String codec(String text) {
@@ -88,6 +96,10 @@ final class Values {
   static Path path(String text) {
     if (text.matches("(?s)[A-Za-z][A-Za-z0-9+.-]+:/.*")) {
       throw expected("a local directory, not a URL");
+    }
+    if (text.startsWith("~")) {
+      // Taken literally, it would put users' data in a directory of that name.
+      throw expected("a local directory in full, since no shell expands the ~");
     }
     try {
       return Path.of(text);
