@@ -21,6 +21,7 @@
   <modules>
     <module>common-codec</module>
     <module>spark-plugin</module>
+    <module>cli</module>
     <module>benchmarks</module>
     <module>flink-plugin</module>
   </modules>

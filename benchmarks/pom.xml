@@ -28,6 +28,11 @@
       <artifactId>spillpack-codec</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.spillpack</groupId>
+      <artifactId>spillpack-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

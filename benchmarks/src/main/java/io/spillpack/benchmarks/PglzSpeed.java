@@ -3,6 +3,7 @@ package io.spillpack.benchmarks;
 import static io.spillpack.benchmarks.Report.number;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.spillpack.cli.race.CpuTimer;
 import io.spillpack.codec.pglz.Pglz;
 import io.spillpack.codec.pglz.PglzStrategy;
 import java.io.ByteArrayOutputStream;

@@ -1,18 +1,15 @@
-package io.spillpack.benchmarks;
+package io.spillpack.cli.race;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
-/**
- * Times work by this thread's CPU clock. For sweeps, where a JVM for each point, as JMH starts,
- * would take many minutes. Callers take the best of several alternating rounds.
- */
-final class CpuTimer {
+/** Times work by this thread's CPU clock, which other programs disturb less than the wall's. */
+public final class CpuTimer {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   /** Work that can be repeated. */
-  interface Pass {
+  public interface Pass {
     /** Returns the number of uncompressed bytes that it handled. */
     long run() throws IOException;
   }
@@ -20,7 +17,7 @@ final class CpuTimer {
   private CpuTimer() {}
 
   /** Repeats a pass for at least this long. */
-  static double megabytesPerSecond(double seconds, Pass pass) throws IOException {
+  public static double megabytesPerSecond(double seconds, Pass pass) throws IOException {
     long start = THREADS.getCurrentThreadCpuTime();
     long bytes = 0;
     double elapsed;

@@ -1,0 +1,53 @@
+package io.spillpack.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.spillpack.frame.FrameHeader;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of compressed file that the commands know. */
+enum Format {
+  SPILLPACK("Spillpack"),
+  STOCK_LZ4("stock lz4"),
+  STOCK_ZSTD("stock zstd");
+
+  private static final String LZ4_MAGIC = "LZ4Block";
+  private static final String ZSTD_MAGIC = "(\u00B5/\u00FD";
+
+  private final String label;
+
+  Format(String label) {
+    this.label = label;
+  }
+
+  String label() {
+    return label;
+  }
+
+  /** Returns the format of what comes next in the input, which stays where it is. */
+  static @Nullable Format of(Input input) throws IOException {
+    String start = new String(input.peek(LZ4_MAGIC.length()), ISO_8859_1);
+    if (start.startsWith(LZ4_MAGIC)) {
+      return STOCK_LZ4;
+    }
+    if (start.startsWith(ZSTD_MAGIC)) {
+      return STOCK_ZSTD;
+    }
+    // A frame's marker is the escape marker plus a width.
+    int width = start.isEmpty() ? 0 : start.charAt(0) - FrameHeader.ESCAPE_MARKER;
+    return width >= 1 && width <= 3 ? SPILLPACK : null;
+  }
+
+  /** Spares the user a report of damage for a file that is only of another kind. */
+  static void requireNotStock(Input input) throws IOException {
+    Format format = of(input);
+    if (format != null && format != SPILLPACK) {
+      throw new IOException(
+          input.name()
+              + " is in "
+              + format.label
+              + "'s format, which only 'spillpack compare' reads");
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.spillpack.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.spillpack.CorruptDataException;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Lists and checks the blocks of a file. */
+@Command(
+    name = "inspect",
+    description = "Lists a Spillpack file's blocks and columns, and verifies their checksums.")
+final class InspectCommand implements Callable<Integer> {
+  private final StandardStreams streams;
+
+  @Parameters(paramLabel = "FILE", description = "A file, or - for standard input.")
+  private String file = "";
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Option(names = "--summary", description = "Check every block, but print only the totals.")
+  private boolean summary;
+
+  InspectCommand(StandardStreams streams) {
+    this.streams = streams;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    try (Input input = Input.open(file, streams)) {
+      Format.requireNotStock(input);
+      try (Writer output =
+          new BufferedWriter(new OutputStreamWriter(Output.standard(streams), UTF_8))) {
+        inspect(input, json ? new JsonListing(output) : new TextListing(output));
+      }
+    }
+    return 0;
+  }
+
+  private void inspect(Input input, Listing listing) throws IOException {
+    Progress progress = new Progress(streams);
+    FrameScanner scanner = new FrameScanner(input);
+    Totals totals = new Totals();
+    try {
+      while (scanner.hasStream()) {
+        for (FrameScanner.Block block = scanner.next(); block != null; block = scanner.next()) {
+          totals.add(block);
+          if (!summary) {
+            listing.block(block);
+          }
+          progress.update(() -> describeProgress(input));
+        }
+        totals.streams++;
+      }
+    } catch (CorruptDataException damage) {
+      totals.damage = damage;
+    }
+    totals.all.storedBytes = scanner.soundLength();
+    listing.finish(totals);
+    if (totals.damage != null) {
+      throw totals.damage;
+    }
+  }
+
+  private static String describeProgress(Input input) {
+    String whole = input.size() > 0 ? " of " + Figures.whole(input.size()) : "";
+    return "checked " + Figures.whole(input.position()) + whole + " bytes";
+  }
+}

@@ -1,0 +1,64 @@
+package io.spillpack.cli;
+
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.Map;
+
+/** A listing for programs. It is one whole JSON object, also for a damaged file. */
+final class JsonListing implements Listing {
+  private final Writer output;
+  private final JsonWriter json;
+
+  JsonListing(Writer output) throws IOException {
+    this.output = output;
+    json = new JsonWriter(output);
+    json.setIndent("  ");
+    json.beginObject().name("blocks").beginArray();
+  }
+
+  @Override
+  public void block(FrameScanner.Block block) throws IOException {
+    json.beginObject();
+    json.name("stream").value(block.stream);
+    json.name("block").value(block.index);
+    json.name("offset").value(block.offset);
+    json.name("method").value(block.method);
+    writeSizes(block.raw.length, block.frameLength, block.ratio());
+    json.endObject();
+  }
+
+  @Override
+  public void finish(Totals totals) throws IOException {
+    json.endArray().name("methods").beginObject();
+    for (Map.Entry<String, Totals.Tally> method : totals.byMethod.entrySet()) {
+      write(method.getKey(), method.getValue());
+    }
+    json.endObject();
+    write("total", totals.all);
+    json.name("streams").value(totals.streams);
+    json.name("damage");
+    if (totals.damage == null) {
+      json.nullValue();
+    } else {
+      json.beginObject();
+      json.name("offset").value(totals.damage.offset());
+      json.name("check").value(totals.damage.check());
+      json.endObject();
+    }
+    json.endObject();
+    output.write('\n');
+  }
+
+  private void write(String name, Totals.Tally tally) throws IOException {
+    json.name(name).beginObject().name("blocks").value(tally.blocks);
+    writeSizes(tally.rawBytes, tally.storedBytes, tally.ratio());
+    json.endObject();
+  }
+
+  private void writeSizes(long rawBytes, long storedBytes, double ratio) throws IOException {
+    json.name("rawBytes").value(rawBytes);
+    json.name("storedBytes").value(storedBytes);
+    json.name("ratio").value(Figures.rounded(ratio));
+  }
+}

@@ -1,0 +1,10 @@
+package io.spillpack.cli;
+
+import java.io.IOException;
+
+/** What {@code inspect} prints. It is written as the file is read, which may be of any size. */
+interface Listing {
+  void block(FrameScanner.Block block) throws IOException;
+
+  void finish(Totals totals) throws IOException;
+}

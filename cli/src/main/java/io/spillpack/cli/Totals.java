@@ -1,0 +1,37 @@
+package io.spillpack.cli;
+
+import io.spillpack.CorruptDataException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code inspect} found in a file, up to any damage. */
+final class Totals {
+  /** Its stored bytes include the end marks, which belong to no method. */
+  final Tally all = new Tally();
+
+  final Map<String, Tally> byMethod = new TreeMap<>();
+  long streams;
+  @Nullable CorruptDataException damage;
+
+  static final class Tally {
+    long blocks;
+    long rawBytes;
+    long storedBytes;
+
+    double ratio() {
+      return storedBytes == 0 ? 1 : (double) rawBytes / storedBytes;
+    }
+
+    private void add(FrameScanner.Block block) {
+      blocks++;
+      rawBytes += block.raw.length;
+      storedBytes += block.frameLength;
+    }
+  }
+
+  void add(FrameScanner.Block block) {
+    all.add(block);
+    byMethod.computeIfAbsent(block.method, unused -> new Tally()).add(block);
+  }
+}

@@ -1,0 +1,5 @@
+/** The command line. Its commands and flags are promised; its classes are not. */
+@NullMarked
+package io.spillpack.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,123 @@
+package io.spillpack.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PostgresCommandsTest extends CommandTest {
+  private static final Path RAW = VECTORS.resolve("text-3k.raw");
+  private static final Path STREAM = VECTORS.resolve("text-3k.pglz");
+
+  @ParameterizedTest
+  @CsvSource({"default, text-3k.pglz", "ALWAYS, text-3k.always"})
+  void encodesAsPostgresDoes(String strategy, String expected) throws IOException {
+    assertThat(run("pglz", "encode", "--strategy", strategy, RAW, "-").succeeded().output)
+        .isEqualTo(vector(expected));
+  }
+
+  @Test
+  void aRefusalExitsWithOneAndLeavesOutAlone() throws IOException {
+    Path out = file("out", "old".getBytes(UTF_8));
+    run("pglz", "encode", VECTORS.resolve("refused-saves-20pct.raw"), out).failed(1, "25%");
+    run("pglz", "encode", "--strategy", "always", "-", out).failed(1, "would not shrink");
+    assertThat(out).hasContent("old");
+    assertThat(fileNames()).containsExactly("out");
+  }
+
+  @Test
+  void decodesAStreamOrItsPrefix() throws IOException {
+    byte[] raw = vector("text-3k.raw");
+    assertThat(run("pglz", "decode", "--size", raw.length, STREAM, "-").succeeded().output)
+        .isEqualTo(raw);
+    assertThat(run("pglz", "decode", "--prefix", "--size", 10, STREAM, "-").succeeded().output)
+        .isEqualTo(Arrays.copyOf(raw, 10));
+    assertThat(run("pglz", "decode", "--prefix", "--size", Integer.MAX_VALUE, STREAM, "-").output)
+        .isEqualTo(raw);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "100, goes on after the 100 bytes",
+    "3237, 'holds 3236 bytes, expected 3237'",
+    "2147483647, cannot hold 2147483647"
+  })
+  void aWrongSizeIsDamage(int size, String cause) {
+    Outcome outcome = run("pglz", "decode", "--size", size, STREAM, "-");
+    assertThat(outcome.failed(3, STREAM.toString(), cause).output).isEmpty();
+  }
+
+  @Test
+  void anInputPastTheLimitIsRefusedUnread() throws IOException {
+    Path sparse = directory.resolve("sparse");
+    try (RandomAccessFile file = new RandomAccessFile(sparse.toFile(), "rw")) {
+      file.setLength(Input.MAX_WHOLE_LENGTH + 1L);
+    }
+    run("pglz", "encode", sparse, "-").failed(3, "larger than 1 GiB");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"text-3k.datum", "text-3k.lz4-datum"})
+  void decodesToastFromARowOrFromChunks(String name) throws IOException {
+    byte[] datum = vector(name);
+    byte[] chunks = Arrays.copyOfRange(datum, 4, datum.length);
+    assertThat(pipe(datum, "toast", "decode", "-", "-").succeeded().output)
+        .isEqualTo(pipe(chunks, "toast", "decode", "--chunks", "-", "-").succeeded().output)
+        .isEqualTo(vector("text-3k.raw"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "\\xHEX",
+        "\\xHEX\n",
+        "\\xHEX\r\n",
+        "\uFEFF \\xHEX \n\n",
+        "\"\\xHEX\"\n",
+        "\\\\xHEX\n",
+        "  t_attrs  \n-----------\n \\xHEX\n(1 row)\n\nTime: 0.4 ms\n",
+        "+---------+\n| t_attrs |\n+---------+\n| \\xHEX |\n+---------+\n(1 Zeile)\n",
+        "-[ RECORD 1 ]-----\nt_attrs | \\xHEX\n\n"
+      })
+  void decodesTheHexThatPsqlPrints(String form) throws IOException {
+    String hex = HexFormat.of().formatHex(vector("small-511.datum"));
+    String folded = HexFormat.of().withUpperCase().formatHex(vector("small-511.datum"));
+    for (byte[] text :
+        new byte[][] {
+          form.replace("HEX", hex).getBytes(UTF_8),
+          form.replace("HEX", folded.replaceAll(".{75}", "$0\n")).getBytes(UTF_8),
+          form.replace("HEX", hex).getBytes(UTF_16),
+          ("\uFEFF" + form.replace("HEX", hex)).getBytes(UTF_16LE)
+        }) {
+      assertThat(pipe(text, "toast", "decode", "-", "-").succeeded().output)
+          .isEqualTo(vector("small-511.raw"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ''                                | truncated TOAST header
+          320000000400000002410001          | no hex that starts with \\x
+          \\x32000000040000000241000        | odd number of digits
+          \\x3200000004000000024100         | a length of 12 bytes, found 11
+          \\x32000000040000000241g001       | offset 22: expected a hex digit, found 'g'
+          \\x320000000400000002410001 \\x32 | one value at a time
+          \\x320000000400008002410001       | method 2
+          """)
+  void badHexNamesItsFault(String text, String cause) {
+    pipe(text.getBytes(UTF_8), "toast", "decode", "-", "-").failed(3, "standard input", cause);
+  }
+}
