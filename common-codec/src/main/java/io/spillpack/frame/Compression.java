@@ -1,8 +1,10 @@
 package io.spillpack.frame;
 
+import io.spillpack.Statistics;
 import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.Codecs;
 import io.spillpack.codec.internal.ZstdCodec;
+import io.spillpack.codec.internal.rows.RowCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -69,7 +71,6 @@ public final class Compression {
   /** Returns the names of the codecs, those from other jars included. */
   public static List<String> codecNames() {
     List<String> names = new ArrayList<>(List.of(AUTO));
-    names.add("rows");
     names.addAll(Codecs.installed().names());
     return List.copyOf(names);
   }
@@ -130,8 +131,11 @@ public final class Compression {
   }
 
   /** Returns a chooser for one stream. */
-  MethodChooser newChooser() {
+  MethodChooser newChooser(Statistics statistics) {
     BlockCodec method = plainMethod();
+    if (codec.equals(AUTO) || codec.equals("rows")) {
+      return new RowChooser(new RowCodec(method), method, codec.equals(AUTO), statistics);
+    }
     return candidates -> candidates.offer(method);
   }
 

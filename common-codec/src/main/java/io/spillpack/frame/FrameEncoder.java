@@ -26,7 +26,7 @@ public final class FrameEncoder {
 
   /** Makes an encoder that counts each frame that it delivers in {@code statistics}. */
   public FrameEncoder(Compression compression, Statistics statistics) {
-    this.chooser = compression.newChooser();
+    this.chooser = compression.newChooser(statistics);
     this.verify = compression.verify();
     this.observer = compression.observer();
     this.statistics = statistics;

@@ -2,6 +2,7 @@ package io.spillpack.codec.internal;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.rows.RowCodec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class Codecs {
    */
   public Codecs(Iterable<BlockCodec> thirdParties) {
     BlockCodec zstd = new ZstdCodec(1);
+    add(new RowCodec(zstd));
     add(zstd);
     add(new Lz4Codec());
     add(new SnappyCodec());

@@ -1,0 +1,46 @@
+package io.spillpack.codec.internal.rows;
+
+import io.spillpack.codec.internal.rows.column.ColumnReport;
+import java.util.List;
+
+/** How one block of rows was stored, for people to read. */
+public final class BlockReport {
+  private final String layout;
+  private final int records;
+  private final int textBytes;
+  private final int storedTextBytes;
+  private final List<ColumnReport> columns;
+
+  BlockReport(
+      String layout, int records, int textBytes, int storedTextBytes, List<ColumnReport> columns) {
+    this.layout = layout;
+    this.records = records;
+    this.textBytes = textBytes;
+    this.storedTextBytes = storedTextBytes;
+    this.columns = columns;
+  }
+
+  /** Returns the name of the record layout. */
+  public String layout() {
+    return layout;
+  }
+
+  public int records() {
+    return records;
+  }
+
+  /** Returns the length of the text of all columns, which is compressed as one. */
+  public int textBytes() {
+    return textBytes;
+  }
+
+  /** Returns the length of that text in the payload. */
+  public int storedTextBytes() {
+    return storedTextBytes;
+  }
+
+  /** Returns the outermost columns. The parts of the one in the encoding "rows" are the fields. */
+  public List<ColumnReport> columns() {
+    return columns;
+  }
+}

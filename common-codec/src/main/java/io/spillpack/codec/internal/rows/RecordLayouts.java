@@ -1,0 +1,306 @@
+package io.spillpack.codec.internal.rows;
+
+import io.spillpack.internal.Bytes;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Every record layout, in the order in which they are tried. */
+public final class RecordLayouts {
+  static final RecordLayout[] ALL = {
+    new FlinkPairs(),
+    new LengthPrefixed(),
+    new SparkSorter(),
+    new SparkKeyValueSorter(),
+    new FlinkShuffle(),
+    new FlinkTimedShuffle(),
+    new FlinkLongHash()
+  };
+
+  private RecordLayouts() {}
+
+  public static List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (RecordLayout layout : ALL) {
+      names.add(layout.name);
+    }
+    return names;
+  }
+
+  static @Nullable RecordLayout withId(int id) {
+    for (RecordLayout layout : ALL) {
+      if (layout.id == id) {
+        return layout;
+      }
+    }
+    return null;
+  }
+
+  /** A test that the start of every layout's header passes, and most other bytes fail. */
+  static boolean mayStartRecord(byte[] block, int offset) {
+    int word = Bytes.getInt(block, offset);
+    boolean bigEndianLength = (word & 0xE0FF) == 0 && word != 0;
+    boolean littleEndianLength = (word & 0x0FE0_0007) == 0 && word != 0;
+    return bigEndianLength || littleEndianLength;
+  }
+
+  private static int rowLengthOrNone(int length) {
+    return RecordLayout.isRowLength(length) ? length : -1;
+  }
+
+  private static long bigEndianLong(byte[] block, int offset) {
+    return Long.reverseBytes(Bytes.getLong(block, offset));
+  }
+
+  /** {@code [length][row]}: Spark's shuffle, and Flink's sort and hash join. */
+  private static final class LengthPrefixed extends RecordLayout {
+    LengthPrefixed() {
+      super(0, "length-prefixed", 4);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      return rowLengthOrNone(Bytes.getBigEndianInt(block, offset));
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      Bytes.putBigEndianInt(block, offset, keyLength);
+    }
+  }
+
+  /** {@code [length][sort prefix][row]}. */
+  private static class SparkSorter extends RecordLayout {
+    SparkSorter() {
+      this(1, "spark-sorter", 12);
+    }
+
+    SparkSorter(int id, String name, int headerLength) {
+      super(id, name, headerLength);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      return rowLengthOrNone(Bytes.getBigEndianInt(block, offset));
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      Bytes.putBigEndianInt(block, offset, keyLength);
+      Bytes.putLong(block, offset + 4, Long.reverseBytes(extra));
+    }
+
+    @Override
+    String extraName() {
+      return "sort prefix";
+    }
+
+    @Override
+    long extra(byte[] block, int offset) {
+      return bigEndianLong(block, offset + 4);
+    }
+  }
+
+  /** {@code [length][sort prefix][key length][key][value]}: Spark's hash aggregation. */
+  private static final class SparkKeyValueSorter extends SparkSorter {
+    SparkKeyValueSorter() {
+      super(2, "spark-key-value", 16);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      int body = Bytes.getBigEndianInt(block, offset) - 4;
+      int key = keyLength(block, offset);
+      return isRowLength(key) && isRowLength(body) && isRowLength(body - key) ? body : -1;
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      super.writeHeader(block, offset, 4 + keyLength + valueLength, 0, extra);
+      Bytes.putInt(block, offset + 12, keyLength);
+    }
+
+    @Override
+    int separatorLength() {
+      return 0;
+    }
+
+    @Override
+    int keyLength(byte[] block, int offset) {
+      return Bytes.getInt(block, offset + 12);
+    }
+  }
+
+  /** {@code [length][key][length][value]}: Flink's hash aggregation. */
+  private static final class FlinkPairs extends RecordLayout {
+    private static final int COMPARED_ROWS = 8;
+    private static final int COMPARED_BYTES = 64;
+
+    FlinkPairs() {
+      super(3, "flink-key-value", 4);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      int key = keyLength(block, offset);
+      if (!isRowLength(key)) {
+        return -1;
+      }
+      if (offset + 8 + key > end) {
+        return key + 4;
+      }
+      int value = Bytes.getBigEndianInt(block, offset + 4 + key);
+      return isRowLength(value) ? key + 4 + value : -1;
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      Bytes.putBigEndianInt(block, offset, keyLength);
+      Bytes.putBigEndianInt(block, offset + 4 + keyLength, valueLength);
+    }
+
+    @Override
+    int separatorLength() {
+      return 4;
+    }
+
+    @Override
+    int keyLength(byte[] block, int offset) {
+      return Bytes.getBigEndianInt(block, offset);
+    }
+
+    /** Any length-prefixed rows parse as pairs. True pairs are more like the next but one. */
+    @Override
+    boolean isLikely(byte[] block, int offset, int end) {
+      int toNext = 0;
+      int toNextButOne = 0;
+      int first = offset;
+      int second = following(block, first, end);
+      for (int row = 0; row < COMPARED_ROWS; row++) {
+        int third = following(block, second, end);
+        if (following(block, third, end) < 0) {
+          return false;
+        }
+        toNext += distance(block, first, second);
+        toNextButOne += distance(block, first, third);
+        first = second;
+        second = third;
+      }
+      return toNextButOne * 3 < toNext * 2;
+    }
+
+    /** Returns where the row after a whole one starts, or -1. */
+    private int following(byte[] block, int offset, int end) {
+      if (offset < 0 || offset + 4 > end) {
+        return -1;
+      }
+      int length = keyLength(block, offset);
+      return isRowLength(length) && offset + 4 + length <= end ? offset + 4 + length : -1;
+    }
+
+    /** Counts the bits up to the highest that differs, in the first words of two rows. */
+    private int distance(byte[] block, int first, int second) {
+      int firstLength = Math.min(keyLength(block, first), COMPARED_BYTES);
+      int secondLength = Math.min(keyLength(block, second), COMPARED_BYTES);
+      int bits = Math.abs(firstLength - secondLength) * Byte.SIZE;
+      for (int position = 4;
+          position < Math.min(firstLength, secondLength);
+          position += Long.BYTES) {
+        long difference =
+            Bytes.getLong(block, first + position) ^ Bytes.getLong(block, second + position);
+        bits += Long.SIZE - Long.numberOfLeadingZeros(difference);
+      }
+      return bits;
+    }
+  }
+
+  /** {@code [length + 5][1][length][row]}. */
+  private static final class FlinkShuffle extends RecordLayout {
+    FlinkShuffle() {
+      super(4, "flink-shuffle", 9);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      int length = Bytes.getBigEndianInt(block, offset + 5);
+      return block[offset + 4] == 1 && Bytes.getBigEndianInt(block, offset) == length + 5
+          ? rowLengthOrNone(length)
+          : -1;
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      Bytes.putBigEndianInt(block, offset, keyLength + 5);
+      block[offset + 4] = 1;
+      Bytes.putBigEndianInt(block, offset + 5, keyLength);
+    }
+  }
+
+  /** {@code [length + 13][0][timestamp][length][row]}. */
+  private static final class FlinkTimedShuffle extends RecordLayout {
+    FlinkTimedShuffle() {
+      super(5, "flink-timed-shuffle", 17);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      int length = Bytes.getBigEndianInt(block, offset + 13);
+      return block[offset + 4] == 0 && Bytes.getBigEndianInt(block, offset) == length + 13
+          ? rowLengthOrNone(length)
+          : -1;
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      Bytes.putBigEndianInt(block, offset, keyLength + 13);
+      block[offset + 4] = 0;
+      Bytes.putLong(block, offset + 5, Long.reverseBytes(extra));
+      Bytes.putBigEndianInt(block, offset + 13, keyLength);
+    }
+
+    @Override
+    String extraName() {
+      return "timestamp";
+    }
+
+    @Override
+    long extra(byte[] block, int offset) {
+      return bigEndianLong(block, offset + 5);
+    }
+  }
+
+  /**
+   * {@code [next << 28 | length][row]}, where next is the address of a row with the same key, or
+   * -1.
+   */
+  private static final class FlinkLongHash extends RecordLayout {
+    private static final int LENGTH_BITS = 28;
+
+    FlinkLongHash() {
+      super(6, "flink-long-hash", 8);
+    }
+
+    @Override
+    int bodyLength(byte[] block, int offset, int end) {
+      // Without a link this is any small multiple of eight, so the one link to address 0 is missed.
+      return extra(block, offset) == 0
+          ? -1
+          : rowLengthOrNone(Bytes.getInt(block, offset) & ((1 << LENGTH_BITS) - 1));
+    }
+
+    @Override
+    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
+      Bytes.putLong(block, offset, extra << LENGTH_BITS | keyLength);
+    }
+
+    @Override
+    String extraName() {
+      return "link";
+    }
+
+    @Override
+    long extra(byte[] block, int offset) {
+      return Bytes.getLong(block, offset) >> LENGTH_BITS;
+    }
+  }
+}

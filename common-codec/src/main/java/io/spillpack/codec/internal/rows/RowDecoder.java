@@ -1,0 +1,128 @@
+package io.spillpack.codec.internal.rows;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.rows.column.ColumnReader;
+import io.spillpack.codec.internal.rows.column.ColumnReport;
+import io.spillpack.codec.internal.rows.column.Span;
+import java.util.List;
+
+/** Turns a payload of the method {@code rows} back into its block. Reused from block to block. */
+final class RowDecoder {
+  private final ColumnReader reader = new ColumnReader();
+
+  // What was read of the current payload.
+  private int textLength;
+  private int storedTextLength;
+  private RecordLayout layout = RecordLayouts.ALL[0];
+  private int count;
+
+  void decode(
+      byte[] source,
+      int sourceOffset,
+      int sourceLength,
+      BlockCodec textCodec,
+      byte[] target,
+      int targetOffset,
+      int targetLength)
+      throws CorruptDataException {
+    reader.start(source, sourceOffset, sourceLength, targetLength);
+    read(textCodec, target, targetOffset, targetLength);
+  }
+
+  BlockReport describe(
+      byte[] source, int sourceOffset, int sourceLength, BlockCodec textCodec, int blockLength)
+      throws CorruptDataException {
+    reader.start(source, sourceOffset, sourceLength, blockLength);
+    List<ColumnReport> columns = reader.startReport();
+    read(textCodec, new byte[blockLength], 0, blockLength);
+    return new BlockReport(layout.name, count, textLength, storedTextLength, columns);
+  }
+
+  private void read(BlockCodec textCodec, byte[] target, int offset, int length)
+      throws CorruptDataException {
+    try {
+      readText(textCodec, length);
+      int id = reader.readByte();
+      RecordLayout named = RecordLayouts.withId(id);
+      if (named == null) {
+        throw ColumnReader.damage(
+            "unknown record layout " + id + ", which is damage or comes from a later release");
+      }
+      layout = named;
+      count =
+          reader.readCount(
+              "the count of records", length / (layout.headerLength + RecordLayout.MIN_ROW));
+      readRecords(target, offset, offset + length);
+    } catch (IndexOutOfBoundsException outside) {
+      throw new CorruptDataException(0, "rows block: a column points outside its data", outside);
+    }
+  }
+
+  private void readText(BlockCodec textCodec, int blockLength) throws CorruptDataException {
+    textLength = reader.readCount("the length of the text", blockLength);
+    int compressed = reader.readCount("the length of the compressed text", textLength);
+    storedTextLength = compressed > 0 ? compressed : textLength;
+    int start = reader.skip(storedTextLength);
+    byte[] arena = reader.startText(textLength);
+    if (compressed > 0) {
+      textCodec.decompress(reader.input(), start, compressed, arena, 0, textLength);
+    } else {
+      System.arraycopy(reader.input(), start, arena, 0, textLength);
+    }
+  }
+
+  private void readRecords(byte[] target, int start, int end) throws CorruptDataException {
+    int gapCount = reader.readCount("the count of gaps", count + 1);
+    long[] gapPositions = reader.readIndexes(gapCount, count + 1);
+    gapPositions[gapCount] = -1;
+    long[] gaps = reader.readValues("gaps", gapCount);
+    boolean pairs = layout.separatorLength() >= 0;
+    int separator = Math.max(0, layout.separatorLength());
+    long[] keys = reader.readValues(pairs ? "keys" : "rows", count);
+    long[] values = pairs ? reader.readValues("values", count) : keys;
+    boolean hasExtras = !layout.extraName().isEmpty();
+    int rule =
+        hasExtras
+            ? reader.readCount("the rule for a sort prefix", Integer.MAX_VALUE)
+            : SortPrefix.NO_RULE;
+    long[] extras = hasExtras ? reader.readNumbers(layout.extraName(), count) : keys;
+    reader.finish();
+
+    byte[] arena = reader.arena();
+    int position = start;
+    int gap = 0;
+    for (int index = 0; index < count; index++) {
+      if (gapPositions[gap] == index) {
+        position = copy(arena, gaps[gap++], target, position, end);
+      }
+      int record = position;
+      position = copy(arena, keys[index], target, record + layout.headerLength, end);
+      if (pairs) {
+        position = copy(arena, values[index], target, position + separator, end);
+      }
+      long extra = extras[index] + SortPrefix.predict(arena, keys[index], rule);
+      layout.writeHeader(
+          target, record, Span.length(keys[index]), Span.length(values[index]), extra);
+    }
+    if (gap < gapCount) {
+      position = copy(arena, gaps[gap], target, position, end);
+    }
+    ColumnReader.check(position == end, "the records are shorter than the block");
+  }
+
+  /**
+   * Copies a value to the caller's array, touching nothing from {@code end} on; returns its end.
+   */
+  private static int copy(byte[] arena, long span, byte[] target, int position, int end)
+      throws CorruptDataException {
+    int length = Span.length(span);
+    if (length <= end - position - Span.SLACK) {
+      Span.append(arena, Span.offset(span), target, position, length);
+    } else {
+      ColumnReader.check(length <= end - position, "the records are longer than the block");
+      System.arraycopy(arena, Span.offset(span), target, position, length);
+    }
+    return position + length;
+  }
+}

@@ -1,0 +1,162 @@
+package io.spillpack.codec.internal.rows;
+
+import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.rows.column.ColumnWriter;
+import io.spillpack.codec.internal.rows.column.Shape;
+import io.spillpack.codec.internal.rows.column.Span;
+
+/** Turns a block into a payload of the method {@code rows}. Reused from block to block. */
+final class RowEncoder {
+  /** Shorter text does not win back the header of a zstd frame. */
+  private static final int SHORTEST_COMPRESSED_TEXT = 96;
+
+  /** The most that a payload has besides its text and its columns. */
+  static final int MAX_OVERHEAD = 8;
+
+  private final RecordFinder finder = new RecordFinder();
+  private final ColumnWriter writer = new ColumnWriter();
+  private byte[] block = new byte[0];
+  private long[] bodies = new long[0];
+
+  /** Returns where the last whole record ends, or the length if that is not near the end. */
+  int recordBoundary(byte[] source, int offset, int length) {
+    int end = offset + length;
+    // Most rows are short, and then a chain near the end spares the walk from the start.
+    for (int window = Math.min(length, 4096); ; window = Math.min(length, window * 8)) {
+      int start = finder.findFirst(source, end - window, end);
+      int boundary = start < 0 ? offset : finder.endOfChain(source, start, end);
+      if (end - boundary <= Math.min(window, length) / 2) {
+        return boundary - offset;
+      }
+      if (window == length) {
+        return length;
+      }
+    }
+  }
+
+  /** Returns the length of the payload, or -1 if the block has no rows or they do not shrink. */
+  int encode(
+      byte[] source,
+      int offset,
+      int length,
+      BlockCodec textCodec,
+      byte[] target,
+      int targetOffset) {
+    int start = finder.findFirst(source, offset, offset + length);
+    if (start < 0) {
+      return -1;
+    }
+    RecordLayout layout = finder.layout();
+    if (block.length < length + 2 * Span.SLACK) {
+      block = new byte[length + length / 8 + 2 * Span.SLACK];
+      bodies = new long[block.length / (Integer.BYTES + RecordLayout.MIN_ROW)];
+    }
+    // The copy has slack at both ends, so that the columns can work in whole words.
+    System.arraycopy(source, offset, block, Span.SLACK, length);
+    int end = Span.SLACK + length;
+    int count = finder.collect(block, Span.SLACK + start - offset, end, bodies);
+    if (layout.separatorLength() < 0) {
+      count = dropShortRows(count);
+    }
+    writer.start(block, length);
+    writer.writeByte(layout.id);
+    writer.writeVarint(count);
+    writeGaps(layout, count, end);
+    writeRecords(layout, count);
+    if (!writer.isWithinLimits() || writer.outputLength() >= length) {
+      return -1;
+    }
+    return writePayload(textCodec, target, targetOffset);
+  }
+
+  /** One false record that is shorter than the fixed part would cut that part short for all. */
+  private int dropShortRows(int count) {
+    int shortest = Long.BYTES * Shape.ENGINE_ROWS.fixedWords(block, bodies, count);
+    int shortRows = 0;
+    for (int index = 0; index < count; index++) {
+      shortRows += (Span.length(bodies[index]) - shortest) >>> 31;
+    }
+    if (shortRows == 0 || shortRows * 8 > count) {
+      return count;
+    }
+    int kept = 0;
+    for (int index = 0; index < count; index++) {
+      if (Span.length(bodies[index]) >= shortest) {
+        bodies[kept++] = bodies[index];
+      }
+    }
+    return kept;
+  }
+
+  /** Writes the bytes before each record that has any, and those after the last. */
+  private void writeGaps(RecordLayout layout, int count, int end) {
+    long[] positions = writer.stack.take(count + 1);
+    long[] gaps = writer.stack.take(count + 1);
+    int gapCount = 0;
+    int previousEnd = Span.SLACK;
+    for (int index = 0; index <= count; index++) {
+      int start = index < count ? Span.offset(bodies[index]) - layout.headerLength : end;
+      if (start > previousEnd) {
+        positions[gapCount] = index;
+        gaps[gapCount++] = Span.of(previousEnd, start - previousEnd);
+      }
+      previousEnd = Span.offset(bodies[index]) + Span.length(bodies[index]);
+    }
+    writer.writeIndexes(positions, gapCount);
+    writer.writeText(gaps, gapCount);
+  }
+
+  private void writeRecords(RecordLayout layout, int count) {
+    long[] keys = bodies;
+    int separator = layout.separatorLength();
+    if (separator < 0) {
+      writer.writeRows(keys, count);
+    } else {
+      long[] values = writer.stack.take(count);
+      for (int index = 0; index < count; index++) {
+        int body = Span.offset(bodies[index]);
+        int keyLength = layout.keyLength(block, body - layout.headerLength);
+        values[index] =
+            Span.of(
+                body + keyLength + separator, Span.length(bodies[index]) - keyLength - separator);
+        keys[index] = Span.of(body, keyLength);
+      }
+      writer.writeRows(keys, count);
+      writer.writeRows(values, count);
+    }
+    if (!layout.extraName().isEmpty()) {
+      long[] extras = writer.stack.take(count);
+      for (int index = 0; index < count; index++) {
+        extras[index] = layout.extra(block, Span.offset(keys[index]) - layout.headerLength);
+      }
+      int rule = SortPrefix.findRule(block, keys, extras, count);
+      for (int index = 0; rule != SortPrefix.NO_RULE && index < count; index++) {
+        extras[index] -= SortPrefix.predict(block, keys[index], rule);
+      }
+      writer.writeVarint(rule);
+      writer.writeNumbers(extras, count);
+    }
+  }
+
+  /** Lays out the text's two lengths, the text, and the columns. */
+  private int writePayload(BlockCodec textCodec, byte[] target, int targetOffset) {
+    int textLength = writer.textLength();
+    int position = ColumnWriter.putVarint(target, targetOffset, textLength);
+    int compressed = -1;
+    if (textLength >= SHORTEST_COMPRESSED_TEXT) {
+      compressed =
+          textCodec.compress(writer.text(), 0, textLength, target, targetOffset + MAX_OVERHEAD);
+    }
+    if (compressed > 0 && compressed < textLength) {
+      position = ColumnWriter.putVarint(target, position, compressed);
+      System.arraycopy(target, targetOffset + MAX_OVERHEAD, target, position, compressed);
+      position += compressed;
+    } else {
+      position = ColumnWriter.putVarint(target, position, 0);
+      System.arraycopy(writer.text(), 0, target, position, textLength);
+      position += textLength;
+    }
+    System.arraycopy(writer.output(), 0, target, position, writer.outputLength());
+    return position + writer.outputLength() - targetOffset;
+  }
+}

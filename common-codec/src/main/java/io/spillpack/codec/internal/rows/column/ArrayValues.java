@@ -1,0 +1,220 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Bytes;
+
+/**
+ * Arrays, as their sizes, their null bits, and one column of the elements that are not NULL.
+ *
+ * <p>An array is a size, null bits, a slot for each element, padding, and variable data. The size
+ * and each group of null bits take eight bytes in Spark and four in Flink.
+ */
+final class ArrayValues extends ValueEncoding {
+  private static final int FLINK = 1;
+
+  // The kinds of element, in the rest of the variant.
+  private static final int WORDS = 0;
+  private static final int INTS = 2;
+  private static final int POINTERS = 4;
+
+  /** The order in which kinds are tried. Short strings in Flink would pass for words. */
+  private static final int[] KINDS = {POINTERS, WORDS, INTS};
+
+  ArrayValues(int firstTag) {
+    super("array", firstTag, 6);
+  }
+
+  @Override
+  boolean tryWrite(ValueColumn column, ColumnWriter writer) {
+    if (column.minLength < Long.BYTES
+        || (column.lengthBits & 7) != 0
+        || Integer.compareUnsigned(
+                Bytes.getInt(column.bytes, Span.offset(column.spans[0])), column.maxLength)
+            > 0) {
+      return false;
+    }
+    long[] sizes = writer.stack.take(column.count);
+    long[] nulls = writer.stack.take(column.totalLength / 128 + column.count);
+    long[] elements = writer.stack.take(column.totalLength / Integer.BYTES);
+    for (int dialect = 0; dialect <= FLINK; dialect++) {
+      for (int kind : KINDS) {
+        int variant = kind | dialect;
+        int present = takeApart(column, variant, sizes, nulls, elements);
+        if (present >= 0) {
+          writer.writeTag(this, variant);
+          writer.writeNumbers(sizes, column.count, Encodings.NOT_FOR_COUNTS);
+          writer.writeNumbers(
+              nulls, nullGroups(sizes, column.count, unitOf(variant)), Encodings.TYPED);
+          if (kind == POINTERS) {
+            writer.writeValues(elements, present);
+          } else {
+            writer.writeNumbers(elements, present);
+          }
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Returns how many elements are not NULL, or -1 unless every array is exactly of this variant.
+   */
+  private static int takeApart(
+      ValueColumn column, int variant, long[] sizes, long[] nulls, long[] elements) {
+    byte[] bytes = column.bytes;
+    int unit = unitOf(variant);
+    int width = widthOf(variant);
+    int groups = 0;
+    int present = 0;
+    for (int index = 0; index < column.count; index++) {
+      int offset = Span.offset(column.spans[index]);
+      int length = Span.length(column.spans[index]);
+      long claimed = Span.firstWord(bytes, offset, unit);
+      if (claimed < 0 || claimed > length) {
+        return -1;
+      }
+      int size = (int) claimed;
+      int slots = headerLength(size, unit);
+      int cursor = Span.padded(slots + size * width);
+      if (cursor > length || !Span.isZeroPadded(bytes, offset, slots + size * width)) {
+        return -1;
+      }
+      sizes[index] = size;
+      long nullBits = 0;
+      for (int element = 0; element < size; element++, nullBits >>>= 1) {
+        if ((element & (unit * Byte.SIZE - 1)) == 0) {
+          nullBits = Span.firstWord(bytes, offset + unit + element / Byte.SIZE, unit);
+          nulls[groups++] = nullBits;
+        }
+        int slot = offset + slots + element * width;
+        long word = Span.firstWord(bytes, slot, width);
+        if ((nullBits & 1) != 0) {
+          if (word != 0) {
+            return -1;
+          }
+        } else if (variant < POINTERS) {
+          elements[present++] = word;
+        } else if ((variant & FLINK) != 0 && Pointers.isInline(word)) {
+          elements[present++] = Span.of(slot, Pointers.inlineLength(word));
+        } else if (Pointers.isNext(word, bytes, offset, cursor, length)
+            && ((variant & FLINK) == 0 || Span.length(word) >= Long.BYTES)) {
+          elements[present++] = word + Span.of(offset, 0);
+          cursor += Span.padded(Span.length(word));
+        } else {
+          return -1;
+        }
+      }
+      if (cursor != length) {
+        return -1;
+      }
+    }
+    return present;
+  }
+
+  @Override
+  void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
+    int unit = unitOf(variant);
+    int width = widthOf(variant);
+    long[] sizes = reader.readNumbers("sizes", count);
+    int total = reader.sumOf(sizes, count);
+    ColumnReader.check(total <= reader.blockLength() / width, "arrays exceed the block");
+    long[] nulls = reader.readNumbers("nulls", nullGroups(sizes, count, unit));
+    // Until the elements are read, a span is the count of those in its array that are not NULL.
+    int present = 0;
+    for (int index = 0, group = 0; index < count; index++) {
+      spans[index] = sizes[index];
+      for (long left = sizes[index]; left > 0; left -= (long) unit * Byte.SIZE) {
+        spans[index] -= Long.bitCount(nulls[group++] << -Math.min(left, (long) unit * Byte.SIZE));
+      }
+      present += (int) spans[index];
+    }
+    long[] elements =
+        variant < POINTERS
+            ? reader.readNumbers("elements", present)
+            : reader.readValues("elements", present);
+    for (int index = 0, next = 0; index < count; index++) {
+      int size = (int) sizes[index];
+      long length = Span.padded(headerLength(size, unit) + size * width);
+      for (int end = next + (int) spans[index]; variant >= POINTERS && next < end; next++) {
+        length += isInline(variant, elements[next]) ? 0 : Span.padded(Span.length(elements[next]));
+      }
+      spans[index] = length;
+    }
+    reader.allocateZeroedValues(spans, count);
+    putTogether(reader.arena(), variant, spans, count, sizes, nulls, elements);
+  }
+
+  private static void putTogether(
+      byte[] arena,
+      int variant,
+      long[] spans,
+      int count,
+      long[] sizes,
+      long[] nulls,
+      long[] elements) {
+    int unit = unitOf(variant);
+    int width = widthOf(variant);
+    int group = 0;
+    int next = 0;
+    for (int index = 0; index < count; index++) {
+      int offset = Span.offset(spans[index]);
+      int size = (int) sizes[index];
+      int slots = headerLength(size, unit);
+      int cursor = Span.padded(slots + size * width);
+      Bytes.putInt(arena, offset, size);
+      long nullBits = 0;
+      for (int element = 0; element < size; element++, nullBits >>>= 1) {
+        if ((element & (unit * Byte.SIZE - 1)) == 0) {
+          nullBits = nulls[group++];
+          put(arena, offset + unit + element / Byte.SIZE, unit, nullBits);
+        }
+        if ((nullBits & 1) != 0) {
+          continue;
+        }
+        long word = elements[next++];
+        if (variant >= POINTERS && isInline(variant, word)) {
+          word = Pointers.inline(arena, word);
+        } else if (variant >= POINTERS) {
+          int length = Span.length(word);
+          Span.copyIntoZeros(arena, Span.offset(word), offset + cursor, length);
+          word = Span.of(cursor, length);
+          cursor += Span.padded(length);
+        }
+        put(arena, offset + slots + element * width, width, word);
+      }
+    }
+  }
+
+  private static void put(byte[] arena, int offset, int width, long word) {
+    if (width == Long.BYTES) {
+      Bytes.putLong(arena, offset, word);
+    } else {
+      Bytes.putInt(arena, offset, (int) word);
+    }
+  }
+
+  private static boolean isInline(int variant, long span) {
+    return (variant & FLINK) != 0 && Span.length(span) < Long.BYTES;
+  }
+
+  private static int unitOf(int variant) {
+    return Long.BYTES >> (variant & FLINK);
+  }
+
+  private static int widthOf(int variant) {
+    return (variant & INTS) != 0 ? Integer.BYTES : Long.BYTES;
+  }
+
+  private static int headerLength(int size, int unit) {
+    return unit + (((size + 7) / Byte.SIZE + unit - 1) & -unit);
+  }
+
+  private static int nullGroups(long[] sizes, int count, int unit) {
+    int length = 0;
+    for (int index = 0; index < count; index++) {
+      length += headerLength((int) sizes[index], unit) - unit;
+    }
+    return length / unit;
+  }
+}

@@ -1,0 +1,240 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Bytes;
+import java.util.Arrays;
+
+/**
+ * Skewed numbers. Each one's distance from a center falls in a bin, and bins widen with the
+ * distance. The bin gets a Huffman code and the place within it is stored as it is, so a common
+ * number is cheap and an outlier costs the others nothing.
+ *
+ * <p>The variant is the precision: there are 2^precision bins for each power of two, and distances
+ * below 2^(precision + 1) have a bin each.
+ */
+final class BinnedNumbers extends NumberEncoding {
+  private static final int MAX_PRECISION = 7;
+
+  /** The bin of distance zero. Those of negative distances lie below it. */
+  private static final int ZERO_BIN = HuffmanCode.SYMBOLS / 2;
+
+  /** A place with more bits than this does not fit in one word with its code. */
+  private static final int WIDEST_PLACE = PackedNumbers.WIDEST_IN_WORD - HuffmanCode.MAX_LENGTH;
+
+  BinnedNumbers(int firstTag) {
+    super("binned", firstTag, MAX_PRECISION + 1);
+  }
+
+  @Override
+  boolean tryWrite(NumberColumn column, ColumnWriter writer) {
+    int count = column.count;
+    int width = column.width;
+    if (width < 2 || count * width < 160) {
+      return false;
+    }
+    boolean binEach = width <= MAX_PRECISION + 1 && (column.max - column.min) * 6 < count;
+    if (!binEach && looksEven(column)) {
+      return false;
+    }
+    int precision = binEach ? width - 1 : count < 128 ? 0 : count < 1024 ? 1 : 2;
+    long center = binEach || isNearMin(column) ? column.min : column.center();
+    HuffmanCode code = writer.huffman;
+    long[] bins = writer.stack.take(count);
+    countBins(column, center, precision, bins, code.counts);
+    // A distance may wrap around when the numbers span more than half of all longs.
+    int first = width == Long.SIZE ? 0 : binOf(column.min - center, precision);
+    int last = width == Long.SIZE ? HuffmanCode.SYMBOLS - 1 : binOf(column.max - center, precision);
+    while (code.counts[first] == 0) {
+      first++;
+    }
+    while (code.counts[last] == 0) {
+      last--;
+    }
+    long bits =
+        first == last ? Long.MAX_VALUE : build(code, first, last, precision, (long) count * width);
+    Arrays.fill(code.counts, first, last + 1, 0);
+    if (bits == Long.MAX_VALUE) {
+      return false;
+    }
+    writer.writeTag(this, precision);
+    writer.writeSigned(center);
+    writeCode(writer, code, first, last, precision);
+    writeBins(writer, column, center, bins, (int) (bits / Byte.SIZE) + 1);
+    return true;
+  }
+
+  /** Evenly spread numbers lie on average about two bits closer to the center than their range. */
+  private static boolean looksEven(NumberColumn column) {
+    return column.centeredBits() > column.width - 2.9f;
+  }
+
+  private static boolean isNearMin(NumberColumn column) {
+    return NumberColumn.bitLength(column.center() - column.min) <= column.centeredBits() + 1;
+  }
+
+  private static void countBins(
+      NumberColumn column, long center, int precision, long[] bins, int[] counts) {
+    long[] numbers = column.numbers;
+    for (int index = 0; index < column.count; index++) {
+      int bin = binOf(numbers[index] - center, precision);
+      bins[index] = bin;
+      counts[bin]++;
+    }
+  }
+
+  private static int binOf(long distance, int precision) {
+    long sign = distance >> 63;
+    int placeBits =
+        63 - precision - Long.numberOfLeadingZeros((distance ^ sign) | (1L << precision));
+    return ZERO_BIN
+        + (int) ((distance >> placeBits) + (((long) placeBits << precision ^ sign) - sign));
+  }
+
+  private static int placeBits(int bin, int precision) {
+    int rank = bin >= ZERO_BIN ? bin - ZERO_BIN : ZERO_BIN - 1 - bin;
+    return Math.max(0, (rank >>> precision) - 1);
+  }
+
+  private static long leastDistance(int bin, int precision) {
+    int placeBits = placeBits(bin, precision);
+    long widening = (long) placeBits << precision;
+    return (bin - ZERO_BIN + (bin >= ZERO_BIN ? -widening : widening)) << placeBits;
+  }
+
+  /** Returns the bits that the numbers will take, or Long.MAX_VALUE if that gains too little. */
+  private static long build(HuffmanCode code, int first, int last, int precision, long packedBits) {
+    // Decoding is slower than unpacking, so the gain must be more than a trifle.
+    long budget = packedBits - packedBits / 24 - 4L * (last - first) - 24;
+    long placeBits = 0;
+    long total = 0;
+    float entropy = 0;
+    for (int bin = first; bin <= last; bin++) {
+      int count = code.counts[bin];
+      total += count;
+      placeBits += (long) count * placeBits(bin, precision);
+      entropy -= count * log2(count);
+    }
+    if (placeBits + entropy + total * log2((int) total) > budget) {
+      return Long.MAX_VALUE;
+    }
+    code.build(first, last);
+    long bits = placeBits;
+    for (int bin = first; bin <= last; bin++) {
+      bits += (long) code.counts[bin] * code.lengths[bin];
+    }
+    return bits <= budget ? bits : Long.MAX_VALUE;
+  }
+
+  /** Within 0.01 for a positive number, from the bits of its float. */
+  private static float log2(int number) {
+    int bits = Float.floatToRawIntBits(number);
+    float fraction = (bits & 0x7FFFFF) * 0x1p-23f;
+    return (bits >> 23) - 127 + fraction + 0.34f * fraction * (1 - fraction);
+  }
+
+  /**
+   * Writes the lengths of the codes, and leaves in each entry its code, its length and its place's.
+   */
+  private static void writeCode(
+      ColumnWriter writer, HuffmanCode code, int first, int last, int precision) {
+    writer.writeSigned(first - ZERO_BIN);
+    writer.writeVarint(last - first);
+    for (int bin = first; bin <= last; bin += 2) {
+      writer.writeByte(code.lengths[bin] | (bin < last ? code.lengths[bin + 1] << 4 : 0));
+    }
+    code.assignCodes(first, last);
+    for (int bin = first; bin <= last; bin++) {
+      code.entries[bin] =
+          code.entries[bin] << 16 | code.lengths[bin] << 8 | placeBits(bin, precision);
+    }
+  }
+
+  private static void writeBins(
+      ColumnWriter writer, NumberColumn column, long center, long[] bins, int length) {
+    long[] numbers = column.numbers;
+    int[] entries = writer.huffman.entries;
+    byte[] output = writer.reserve(length);
+    int position = writer.outputLength();
+    long pending = 0;
+    int pendingBits = 0;
+    for (int index = 0; index < column.count; index++) {
+      int entry = entries[(int) bins[index]];
+      int placeBits = entry & 0xFF;
+      long place = (numbers[index] - center) & ~(-1L << placeBits);
+      pending |= (long) (entry >>> 16) << pendingBits;
+      pendingBits += entry >>> 8 & 0xFF;
+      if (placeBits > WIDEST_PLACE) {
+        pending |= (place & 0xFFFFFFFFL) << pendingBits;
+        Bytes.putLong(output, position, pending);
+        position += Integer.BYTES;
+        pending >>>= Integer.SIZE;
+        place >>>= Integer.SIZE;
+        placeBits -= Integer.SIZE;
+      }
+      pending |= place << pendingBits;
+      pendingBits += placeBits;
+      Bytes.putLong(output, position, pending);
+      position += pendingBits >>> 3;
+      pending >>>= pendingBits & ~7;
+      pendingBits &= 7;
+    }
+    writer.advanceTo(position + (pendingBits + 7) / Byte.SIZE);
+  }
+
+  @Override
+  void read(ColumnReader reader, int precision, long[] numbers, int count)
+      throws CorruptDataException {
+    int mask = (1 << readCode(reader, reader.readSigned(), precision)) - 1;
+    int[] lookup = reader.huffman.lookup;
+    long[] bases = reader.huffman.bases;
+    byte[] input = reader.input();
+    int start = reader.position() * Byte.SIZE;
+    int bit = start;
+    for (int index = 0; index < count; index++) {
+      long word = Bytes.getLong(input, bit >>> 3) >>> (bit & 7);
+      int entry = lookup[(int) word & mask];
+      int codeBits = entry >>> 8 & 0xFF;
+      int placeBits = (entry & 0xFF) - codeBits;
+      long place = word >>> codeBits;
+      if (placeBits > WIDEST_PLACE) {
+        int rest = bit + codeBits + Integer.SIZE;
+        place =
+            (place & 0xFFFFFFFFL) | Bytes.getLong(input, rest >>> 3) >>> (rest & 7) << Integer.SIZE;
+      }
+      numbers[index] = bases[entry >>> 16] + (place & ~(-1L << placeBits));
+      bit += entry & 0xFF;
+    }
+    reader.skip((bit - start + 7) / Byte.SIZE);
+  }
+
+  /** Fills the reader's table, and returns the length of the longest code. */
+  private static int readCode(ColumnReader reader, long center, int precision)
+      throws CorruptDataException {
+    long firstBin = reader.readSigned() + ZERO_BIN;
+    ColumnReader.check(firstBin >= 0 && firstBin < HuffmanCode.SYMBOLS, "a bin is out of range");
+    int first = (int) firstBin;
+    int last = first + reader.readCount("the count of bins", HuffmanCode.SYMBOLS - 1 - first);
+    ColumnReader.check(
+        Math.max(placeBits(first, precision), placeBits(last, precision)) < 63 - precision,
+        "a bin is out of range");
+    int start = reader.skip((last - first) / 2 + 1);
+    HuffmanTable table = reader.huffman;
+    int longest = 0;
+    for (int bin = first; bin <= last; bin++) {
+      int length = reader.input()[start + (bin - first) / 2] >>> (4 * ((bin - first) & 1)) & 15;
+      table.code.lengths[bin] = (byte) length;
+      longest = Math.max(longest, length);
+    }
+    ColumnReader.check(
+        longest <= HuffmanCode.MAX_LENGTH && table.code.assignCodes(first, last),
+        "a Huffman code is not complete");
+    for (int bin = first; bin <= last; bin++) {
+      int length = table.code.lengths[bin];
+      if (length > 0) {
+        table.bases[bin] = center + leastDistance(bin, precision);
+        table.put(bin, bin << 16 | length << 8 | (length + placeBits(bin, precision)), longest);
+      }
+    }
+    return longest;
+  }
+}

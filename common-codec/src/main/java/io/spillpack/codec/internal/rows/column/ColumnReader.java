@@ -1,0 +1,299 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the columns of one block. Values are rebuilt in the <i>arena</i>, which starts with the
+ * block's text. Reused from block to block.
+ *
+ * <p>Whatever sizes an allocation or a loop is checked here first. Inner loops leave their indexes
+ * to the JVM's own checks: they touch only this reader's arrays, so damage there ends in an
+ * IndexOutOfBoundsException or in wrong bytes, which the frame's checksum refuses.
+ */
+public final class ColumnReader {
+  public final ColumnStack stack = new ColumnStack();
+  final HuffmanTable huffman = new HuffmanTable();
+
+  private final Table[] tables = new Table[Limits.MAX_DEPTH + 1];
+
+  private byte[] input = new byte[0];
+  private int position;
+  private int inputLength;
+  private byte[] arena = new byte[0];
+  private int arenaLength;
+  private int textPosition;
+  private int textLength;
+  private int blockLength;
+  private int depth;
+  private int entriesLeft;
+
+  /** The columns that are being read, innermost first, when a report is wanted. */
+  private @Nullable ArrayDeque<ColumnReport> open;
+
+  public ColumnReader() {
+    Arrays.setAll(tables, unused -> new Table());
+  }
+
+  /** Starts on a payload, which it copies so that it can read whole words up to the end. */
+  public void start(byte[] source, int offset, int length, int blockLength) {
+    if (input.length < length + Span.SLACK) {
+      input = new byte[length + length / 2 + Span.SLACK];
+    }
+    System.arraycopy(source, offset, input, 0, length);
+    this.blockLength = blockLength;
+    stack.reset(blockLength);
+    inputLength = length;
+    position = 0;
+    arenaLength = 0;
+    textPosition = 0;
+    textLength = 0;
+    depth = 0;
+    entriesLeft = Limits.maxEntries(blockLength);
+    open = null;
+  }
+
+  /** Returns a list that gets a report of each outermost column that is read from now on. */
+  public List<ColumnReport> startReport() {
+    ColumnReport root = new ColumnReport("", "", 0);
+    open = new ArrayDeque<>(List.of(root));
+    return root.parts();
+  }
+
+  /** Makes room for the text at the start of the arena, where the caller must put it. */
+  public byte[] startText(int length) throws CorruptDataException {
+    allocate(length);
+    textLength = length;
+    return arena;
+  }
+
+  /** Fails unless the columns and the text have been used up. */
+  public void finish() throws CorruptDataException {
+    check(position == inputLength && textPosition == textLength, "bytes are left over");
+  }
+
+  /** Reads a column of numbers into a new column of the stack. */
+  public long[] readNumbers(String role, int count) throws CorruptDataException {
+    long[] numbers = stack.take(count);
+    readNumbers(role, numbers, count);
+    return numbers;
+  }
+
+  void readNumbers(String role, long[] numbers, int count) throws CorruptDataException {
+    if (count > 0) {
+      int tag = readByte();
+      NumberEncoding encoding = Encodings.withTag(tag, NumberEncoding.class);
+      int mark = enter(role, encoding, count);
+      encoding.read(this, tag - encoding.firstTag, numbers, count);
+      leave(mark);
+    }
+  }
+
+  /** Reads a column of values, as spans of the arena, into a new column of the stack. */
+  public long[] readValues(String role, int count) throws CorruptDataException {
+    long[] spans = stack.take(count);
+    readValues(role, spans, count);
+    return spans;
+  }
+
+  void readValues(String role, long[] spans, int count) throws CorruptDataException {
+    if (count > 0) {
+      int tag = readByte();
+      ValueEncoding encoding = Encodings.withTag(tag, ValueEncoding.class);
+      int mark = enter(role, encoding, count);
+      encoding.read(this, tag - encoding.firstTag, spans, count);
+      leave(mark);
+    }
+  }
+
+  /** Reads what follows the count of {@link ColumnWriter#writeIndexes}: indexes below the limit. */
+  public long[] readIndexes(int count, int limit) throws CorruptDataException {
+    long[] indexes = readNumbers("positions", count);
+    long next = 0;
+    for (int index = 0; index < count; index++) {
+      check(indexes[index] >= 0 && indexes[index] < limit - next, "a position is out of range");
+      indexes[index] += next;
+      next = indexes[index] + 1;
+    }
+    return indexes;
+  }
+
+  /**
+   * Returns the sum of lengths or counts, having checked that none is negative and that it fits.
+   */
+  int sumOf(long[] lengths, int count) throws CorruptDataException {
+    long bits = 0;
+    long total = 0;
+    for (int index = 0; index < count; index++) {
+      bits |= lengths[index];
+      total += lengths[index];
+    }
+    check(bits >>> 31 == 0 && total <= blockLength, "lengths exceed the block");
+    return (int) total;
+  }
+
+  /** Turns lengths into the spans of new values that lie end to end in the arena. */
+  void allocateValues(long[] lengths, int count) throws CorruptDataException {
+    layOut(lengths, count, allocate(sumOf(lengths, count)));
+  }
+
+  /** As {@link #allocateValues}, with every byte zero. */
+  void allocateZeroedValues(long[] lengths, int count) throws CorruptDataException {
+    int start = arenaLength;
+    allocateValues(lengths, count);
+    Arrays.fill(arena, start, arenaLength, (byte) 0);
+  }
+
+  /** Turns lengths into the spans of the next bytes of the text. */
+  void takeText(long[] lengths, int count) throws CorruptDataException {
+    layOut(lengths, count, takeText(sumOf(lengths, count)));
+  }
+
+  /** Returns where the next bytes of the text are in the arena. */
+  int takeText(int length) throws CorruptDataException {
+    check(length <= textLength - textPosition, "the text is too short");
+    textPosition += length;
+    return textPosition - length;
+  }
+
+  /** Returns the offset of new room in the arena, and may replace the array. */
+  int allocate(int length) throws CorruptDataException {
+    check(
+        length <= Limits.maxArena(blockLength) - arenaLength,
+        "values exceed the limit of expansion");
+    int needed = arenaLength + length + Span.SLACK;
+    if (arena.length < needed) {
+      arena = Arrays.copyOf(arena, needed + needed / 4);
+    }
+    arenaLength += length;
+    return arenaLength - length;
+  }
+
+  public byte[] arena() {
+    return arena;
+  }
+
+  /** Returns the payload, which has {@link Span#SLACK} bytes after its end. */
+  public byte[] input() {
+    return input;
+  }
+
+  int position() {
+    return position;
+  }
+
+  int blockLength() {
+    return blockLength;
+  }
+
+  /** Returns the table that belongs to the column being read. */
+  Table table() {
+    return tables[depth];
+  }
+
+  /** Passes over bytes of the payload, and returns where they start. */
+  public int skip(long length) throws CorruptDataException {
+    check(length <= inputLength - position, "the columns are cut short");
+    position += (int) length;
+    return position - (int) length;
+  }
+
+  public int readByte() throws CorruptDataException {
+    return input[skip(1)] & 0xFF;
+  }
+
+  int peekByte() {
+    return input[position] & 0xFF;
+  }
+
+  long readVarint() throws CorruptDataException {
+    long value = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      int next = readByte();
+      value |= (long) (next & 0x7F) << shift;
+      if (next < 0x80) {
+        return value;
+      }
+    }
+    throw damage("a varint is too long");
+  }
+
+  long readSigned() throws CorruptDataException {
+    long value = readVarint();
+    return value >>> 1 ^ -(value & 1);
+  }
+
+  /** Reads a varint that must not exceed {@code most}. */
+  public int readCount(String what, int most) throws CorruptDataException {
+    long count = readVarint();
+    if (count < 0 || count > most) {
+      throw damage(
+          what + " is " + Long.toUnsignedString(count) + ", but at most " + most + " is possible");
+    }
+    return (int) count;
+  }
+
+  public static void check(boolean holds, String failure) throws CorruptDataException {
+    if (!holds) {
+      throw damage(failure);
+    }
+  }
+
+  public static CorruptDataException damage(String failure) {
+    return new CorruptDataException(0, "rows block: " + failure);
+  }
+
+  /** Counts entries against the limit for the block. */
+  void spend(int entries) throws CorruptDataException {
+    entriesLeft -= entries;
+    check(entriesLeft >= 0, "columns have more entries than the limit");
+  }
+
+  boolean isReporting() {
+    return open != null;
+  }
+
+  /** Starts the report of a column that begins at {@code start} in the payload. */
+  void beginReport(String role, String encoding, int count, int start) {
+    if (open != null) {
+      ColumnReport report = new ColumnReport(role, encoding, count);
+      report.bytes = -start;
+      report.textBytes = -textPosition;
+      open.getFirst().parts.add(report);
+      open.addFirst(report);
+    }
+  }
+
+  void endReport() {
+    if (open != null) {
+      ColumnReport report = open.removeFirst();
+      report.bytes += position;
+      report.textBytes += textPosition;
+    }
+  }
+
+  private int enter(String role, Encoding encoding, int count) throws CorruptDataException {
+    check(++depth <= Limits.MAX_DEPTH, "columns are nested past the limit");
+    spend(count);
+    beginReport(role, encoding.name, count, position - 1);
+    return stack.mark();
+  }
+
+  private void leave(int mark) {
+    endReport();
+    stack.release(mark);
+    depth--;
+  }
+
+  private static void layOut(long[] lengths, int count, int offset) {
+    long next = Span.of(offset, 0);
+    for (int index = 0; index < count; index++) {
+      long length = lengths[index];
+      lengths[index] = next | length;
+      next += length << 32;
+    }
+  }
+}

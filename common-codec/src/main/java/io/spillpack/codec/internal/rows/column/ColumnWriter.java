@@ -1,0 +1,208 @@
+package io.spillpack.codec.internal.rows.column;
+
+import java.util.Arrays;
+
+/**
+ * Writes the columns of one block, each in the first encoding that takes it. It gives two outputs:
+ * the columns, and the text that they leave to a general-purpose codec. Reused from block to block.
+ */
+public final class ColumnWriter {
+  /**
+   * Past this depth only encodings that nest little are tried, to stay within the format's limit.
+   */
+  private static final int DEEPEST_CHOICE = Limits.MAX_DEPTH - 4;
+
+  public final ColumnStack stack = new ColumnStack();
+  final CodeTable codeTable = new CodeTable();
+  final HuffmanCode huffman = new HuffmanCode();
+
+  private final NumberColumn[] numberColumns = new NumberColumn[Limits.MAX_DEPTH];
+  private final ValueColumn[] valueColumns = new ValueColumn[Limits.MAX_DEPTH];
+  private final Table[] tables = new Table[Limits.MAX_DEPTH + 1];
+
+  private byte[] block = new byte[0];
+  private byte[] output = new byte[0];
+  private int position;
+  private byte[] text = new byte[0];
+  private int textLength;
+  private int depth;
+  private int entriesLeft;
+
+  public ColumnWriter() {
+    Arrays.setAll(numberColumns, unused -> new NumberColumn());
+    Arrays.setAll(valueColumns, unused -> new ValueColumn());
+    Arrays.setAll(tables, unused -> new Table());
+  }
+
+  /** Starts on a block, which must have {@link Span#SLACK} bytes before and after it. */
+  public void start(byte[] block, int blockLength) {
+    this.block = block;
+    if (text.length < blockLength + Span.SLACK) {
+      text = new byte[blockLength + blockLength / 8 + Span.SLACK];
+    }
+    stack.reset(blockLength);
+    position = 0;
+    textLength = 0;
+    depth = 0;
+    entriesLeft = Limits.maxEntries(blockLength);
+  }
+
+  /** Returns whether a decoder will accept as many entries as were written. */
+  public boolean isWithinLimits() {
+    return entriesLeft >= 0;
+  }
+
+  public byte[] output() {
+    return output;
+  }
+
+  public int outputLength() {
+    return position;
+  }
+
+  public byte[] text() {
+    return text;
+  }
+
+  public int textLength() {
+    return textLength;
+  }
+
+  /** Writes a column of numbers, which it leaves unchanged. An empty column takes no bytes. */
+  public void writeNumbers(long[] numbers, int count) {
+    writeNumbers(numbers, count, 0);
+  }
+
+  void writeNumbers(long[] numbers, int count, long excluded) {
+    if (count == 0) {
+      return;
+    }
+    NumberColumn column = numberColumns[depth];
+    column.describe(numbers, count, depth < DEEPEST_CHOICE ? excluded : Encodings.NESTING);
+    int mark = enter(count);
+    for (NumberEncoding encoding : Encodings.NUMBERS) {
+      if ((column.excluded & encoding.bit) == 0 && encoding.tryWrite(column, this)) {
+        break;
+      }
+      stack.release(mark);
+    }
+    leave(mark);
+  }
+
+  /** Writes a column of spans of the block that do not overlap, and leaves it unchanged. */
+  void writeValues(long[] spans, int count) {
+    writeValues(spans, count, Encodings.ON_REQUEST);
+  }
+
+  /** Writes a column of values that are known to have no structure. */
+  public void writeText(long[] spans, int count) {
+    writeValues(spans, count, ~Encodings.TEXT.bit);
+  }
+
+  /** Writes a column of values that are known to be rows, each of whole words. */
+  public void writeRows(long[] spans, int count) {
+    writeValues(spans, count, Encodings.NOT_FOR_ROWS);
+  }
+
+  void writeValues(long[] spans, int count, long excluded) {
+    if (count == 0) {
+      return;
+    }
+    ValueColumn column = valueColumns[depth];
+    column.describe(block, spans, count, depth < DEEPEST_CHOICE ? excluded : Encodings.NESTING);
+    int mark = enter(count);
+    for (ValueEncoding encoding : Encodings.VALUES) {
+      if ((column.excluded & encoding.bit) == 0 && encoding.tryWrite(column, this)) {
+        break;
+      }
+      stack.release(mark);
+    }
+    leave(mark);
+  }
+
+  /** Writes the lengths of a column's values as a column of numbers. */
+  void writeLengths(ValueColumn column) {
+    long[] lengths = stack.take(column.count);
+    for (int index = 0; index < column.count; index++) {
+      lengths[index] = Span.length(column.spans[index]);
+    }
+    writeNumbers(lengths, column.count, Encodings.NOT_FOR_COUNTS);
+  }
+
+  /** Writes rising indexes as their count, and a column of how many indexes each skips. */
+  public void writeIndexes(long[] indexes, int count) {
+    writeVarint(count);
+    long[] skipped = stack.take(count);
+    for (int index = 0; index < count; index++) {
+      skipped[index] = index == 0 ? indexes[0] : indexes[index] - indexes[index - 1] - 1;
+    }
+    writeNumbers(skipped, count, Encodings.NOT_FOR_COUNTS);
+  }
+
+  /** Returns the table that belongs to the column being written. */
+  Table table() {
+    return tables[depth];
+  }
+
+  void writeTag(Encoding encoding, int variant) {
+    writeByte(encoding.firstTag + variant);
+  }
+
+  public void writeByte(int value) {
+    reserve(1)[position++] = (byte) value;
+  }
+
+  public void writeVarint(long value) {
+    position = putVarint(reserve(10), position, value);
+  }
+
+  void writeSigned(long value) {
+    writeVarint(value << 1 ^ value >> 63);
+  }
+
+  /** Puts an unsigned number seven bits to a byte, low bits first, and returns where it ends. */
+  public static int putVarint(byte[] target, int offset, long value) {
+    for (; value >>> 7 != 0; value >>>= 7) {
+      target[offset++] = (byte) (value | 0x80);
+    }
+    target[offset] = (byte) value;
+    return offset + 1;
+  }
+
+  /** Adds bytes of the block to the text. */
+  void appendText(int offset, int length) {
+    Span.append(block, offset, text, textLength, length);
+    textLength += length;
+  }
+
+  /**
+   * Returns the output, with room for that many bytes and one more word at {@link #outputLength}.
+   */
+  byte[] reserve(int length) {
+    if (output.length - position < length + Long.BYTES) {
+      output = Arrays.copyOf(output, Math.max(output.length * 3 / 2, position + length + 1024));
+    }
+    return output;
+  }
+
+  /** Takes in the bytes up to {@code end}, which the caller has put into the reserved room. */
+  void advanceTo(int end) {
+    position = end;
+  }
+
+  /** Counts entries against the limit for the block, exactly as a reader will. */
+  void spend(int entries) {
+    entriesLeft -= entries;
+  }
+
+  private int enter(int count) {
+    spend(count);
+    depth++;
+    return stack.mark();
+  }
+
+  private void leave(int mark) {
+    stack.release(mark);
+    depth--;
+  }
+}

@@ -1,0 +1,78 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+
+/** A code for each number, and each distinct number once. */
+final class DictionaryNumbers extends NumberEncoding {
+  DictionaryNumbers(int firstTag) {
+    super("dictionary", firstTag, 2);
+  }
+
+  @Override
+  boolean tryWrite(NumberColumn column, ColumnWriter writer) {
+    int count = column.count;
+    if (column.width < 8 || count < 8) {
+      return false;
+    }
+    int maxDistinct = worthwhileSize(column);
+    if (maxDistinct < 2) {
+      return false;
+    }
+    long[] numbers = column.numbers;
+    long[] codes = writer.stack.take(count);
+    short[] buckets = writer.codeTable.clear(maxDistinct);
+    long[] keys = writer.codeTable.keys;
+    int bits = writer.codeTable.bits;
+    int distinct = 0;
+    for (int index = 0; index < count; index++) {
+      long number = numbers[index];
+      int bucket = CodeTable.bucketOf(number, bits);
+      int code;
+      while ((code = buckets[bucket] - 1) >= 0 && keys[code] != number) {
+        bucket = (bucket + 1) & ((1 << bits) - 1);
+      }
+      if (code < 0) {
+        if (CodeTable.isHopeless(index, distinct, maxDistinct)) {
+          return false;
+        }
+        code = distinct++;
+        keys[code] = number;
+        buckets[bucket] = (short) distinct;
+      }
+      codes[index] = code;
+    }
+    long[] entries = writer.stack.take(distinct);
+    System.arraycopy(keys, 0, entries, 0, distinct);
+    CodeTable.writeCodes(writer, this, codes, count, distinct);
+    writer.writeNumbers(entries, distinct, column.excluded | bit | Encodings.SCALED.bit);
+    return true;
+  }
+
+  /** Returns the most entries with which a dictionary beats storing the numbers or their steps. */
+  private static int worthwhileSize(NumberColumn column) {
+    float otherBits =
+        Math.min(column.width, Math.min(column.centeredBits(), column.deltaBits()) + 2.5f);
+    if (column.centeredBits() < 6) {
+      // Most numbers are the same or close, so the wide ones decide the cost.
+      otherBits = Math.max(otherBits, column.width / 8f);
+    }
+    int count = column.count;
+    int size = Math.min(count * 7 / 8, CodeTable.MAX_DISTINCT);
+    while (size >= 2) {
+      // A first use needs no code of its own.
+      float codeBits = (count - size) * (NumberColumn.bitLength(size) - 0.5f) + count;
+      if (codeBits + size * Math.min(column.width, otherBits + 2) + 32 < count * otherBits) {
+        break;
+      }
+      size = size * 3 / 4;
+    }
+    return size;
+  }
+
+  @Override
+  void read(ColumnReader reader, int variant, long[] numbers, int count)
+      throws CorruptDataException {
+    int distinct = CodeTable.readCodes(reader, variant, numbers, count);
+    CodeTable.lookUp(numbers, count, reader.readNumbers("entries", distinct), distinct);
+  }
+}

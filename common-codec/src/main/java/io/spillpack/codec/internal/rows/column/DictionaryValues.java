@@ -1,0 +1,79 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Bytes;
+
+/** A code for each value, and each distinct value once. */
+final class DictionaryValues extends ValueEncoding {
+  private static final long MULTIPLIER = 0xC2B2AE3D27D4EB4FL;
+
+  /** A longer value is hashed by this many words, spread over it. */
+  private static final int HASHED_WORDS = 32;
+
+  DictionaryValues(int firstTag) {
+    super("value dictionary", firstTag, 2);
+  }
+
+  @Override
+  boolean tryWrite(ValueColumn column, ColumnWriter writer) {
+    int count = column.count;
+    if (count < 3 || column.maxLength == 0) {
+      return false;
+    }
+    int maxDistinct =
+        Math.min(count * (column.totalLength < 8 * count ? 5 : 7) / 8, CodeTable.MAX_DISTINCT);
+    byte[] bytes = column.bytes;
+    long[] spans = column.spans;
+    long[] codes = writer.stack.take(count);
+    long[] entries = writer.stack.take(maxDistinct);
+    short[] buckets = writer.codeTable.clear(maxDistinct);
+    long[] keys = writer.codeTable.keys;
+    int bits = writer.codeTable.bits;
+    boolean keysAreExact = column.maxLength < Long.BYTES;
+    int distinct = 0;
+    for (int index = 0; index < count; index++) {
+      long span = spans[index];
+      long key = keyOf(bytes, Span.offset(span), Span.length(span));
+      int bucket = CodeTable.bucketOf(key, bits);
+      int code;
+      while ((code = buckets[bucket] - 1) >= 0 && keys[code] != key) {
+        bucket = (bucket + 1) & ((1 << bits) - 1);
+      }
+      // A value that only shares its hash takes over the bucket, so none is compared more than
+      // once.
+      if (code < 0 || !(keysAreExact || Span.sameBytes(bytes, span, entries[code]))) {
+        if (CodeTable.isHopeless(index, distinct, maxDistinct)) {
+          return false;
+        }
+        code = distinct++;
+        keys[code] = key;
+        entries[code] = span;
+        buckets[bucket] = (short) distinct;
+      }
+      codes[index] = code;
+    }
+    CodeTable.writeCodes(writer, this, codes, count, distinct);
+    writer.writeValues(entries, distinct, column.excluded | bit);
+    return true;
+  }
+
+  /** Returns a hash, which for a value shorter than a word is the value and its length. */
+  private static long keyOf(byte[] bytes, int offset, int length) {
+    if (length < Long.BYTES) {
+      return Span.lowBytes(Bytes.getLong(bytes, offset), length) | (long) length << 56;
+    }
+    int lastWord = offset + length - Long.BYTES;
+    int step = Math.max(Long.BYTES, length / HASHED_WORDS);
+    long hash = length;
+    for (int position = offset; position < lastWord; position += step) {
+      hash = Long.rotateLeft(hash, 23) + Bytes.getLong(bytes, position) * MULTIPLIER;
+    }
+    return Long.rotateLeft(hash, 23) + Bytes.getLong(bytes, lastWord);
+  }
+
+  @Override
+  void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
+    int distinct = CodeTable.readCodes(reader, variant, spans, count);
+    CodeTable.lookUp(spans, count, reader.readValues("entries", distinct), distinct);
+  }
+}

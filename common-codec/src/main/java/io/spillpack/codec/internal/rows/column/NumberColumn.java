@@ -1,0 +1,120 @@
+package io.spillpack.codec.internal.rows.column;
+
+/** A column of numbers that is about to be written, and what the encodings choose by. Reused. */
+final class NumberColumn {
+  static final int SAMPLES = 16;
+
+  long[] numbers = new long[0];
+  int count;
+
+  /** The encodings that this column and those made from it may not use. */
+  long excluded;
+
+  long min;
+  long max;
+
+  /** The bits in {@code max - min}. */
+  int width;
+
+  /** How many numbers differ from the one before, plus one. */
+  int runs;
+
+  /** The bits in which some number differs from the one before. */
+  long changingBits;
+
+  private boolean sampled;
+  private long center;
+  private float centeredBits;
+  private float deltaBits;
+
+  void describe(long[] numbers, int count, long excluded) {
+    this.numbers = numbers;
+    this.count = count;
+    this.excluded = excluded;
+    long previous = numbers[0];
+    long least = previous;
+    long most = previous;
+    long changing = 0;
+    long changes = 0;
+    for (int index = 1; index < count; index++) {
+      long number = numbers[index];
+      long difference = number ^ previous;
+      changing |= difference;
+      changes += (difference | -difference) >>> 63;
+      least = Math.min(least, number);
+      most = Math.max(most, number);
+      previous = number;
+    }
+    min = least;
+    max = most;
+    width = bitLength(most - least);
+    runs = (int) changes + 1;
+    changingBits = changing;
+    sampled = false;
+  }
+
+  /**
+   * Returns the index of a sample, below {@code count}. The steps are uneven, as data has periods.
+   */
+  static int sampleIndex(int sample, int count) {
+    return count <= SAMPLES
+        ? sample
+        : (int) ((((sample * 0x9E3779B9L) & 0xFFFFFFFFL) * count) >>> 32);
+  }
+
+  static int bitLength(long number) {
+    return Long.SIZE - Long.numberOfLeadingZeros(number);
+  }
+
+  /** Returns the bits in a signed number's distance from zero. */
+  static int magnitude(long number) {
+    return bitLength(Math.abs(number));
+  }
+
+  static long median(long first, long second, long third) {
+    return Math.max(Math.min(first, second), Math.min(Math.max(first, second), third));
+  }
+
+  /** Returns a number near the median. */
+  long center() {
+    sample();
+    return center;
+  }
+
+  /** Returns the mean {@link #magnitude} of the distances from the center, in a sample. */
+  float centeredBits() {
+    sample();
+    return centeredBits;
+  }
+
+  /** Returns the mean {@link #magnitude} of the steps from one number to the next, in a sample. */
+  float deltaBits() {
+    sample();
+    return deltaBits;
+  }
+
+  private void sample() {
+    if (sampled) {
+      return;
+    }
+    sampled = true;
+    center = count < 9 ? numbers[count / 2] : median(medianAt(0), medianAt(3), medianAt(6));
+    int samples = Math.min(SAMPLES, count - 1);
+    int centered = 0;
+    int deltas = 0;
+    for (int sample = 0; sample < samples; sample++) {
+      int index = sampleIndex(sample, count - 1);
+      centered += magnitude(numbers[index + 1] - center);
+      deltas += magnitude(numbers[index + 1] - numbers[index]);
+    }
+    centeredBits = (float) centered / samples;
+    deltaBits = (float) deltas / samples;
+  }
+
+  private long medianAt(int sample) {
+    return median(
+        numbers[sampleIndex(sample, count)],
+        numbers[sampleIndex(sample + 1, count)],
+        numbers[sampleIndex(sample + 2, count)]);
+  }
+}

@@ -1,0 +1,179 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Bytes;
+import java.util.Arrays;
+
+/**
+ * A slot that gives a string, a wide decimal or a nested value. Only the values are stored. A word
+ * that points anywhere but at the row's next variable data is an exception.
+ */
+final class PointerSlot extends SlotEncoding {
+  private static final int PADDED = 0;
+
+  /** Values shorter than a word lie in the slot, as Flink's strings do. */
+  private static final int INLINE = 1;
+
+  /** Every value has two words, as wide decimals do. */
+  private static final int RESERVED = 2;
+
+  private static final int HAS_EXCEPTIONS = 4;
+  private static final int RESERVED_LENGTH = 16;
+
+  PointerSlot(int firstTag) {
+    super("pointer", firstTag, 7);
+  }
+
+  @Override
+  boolean tryWrite(Table table, ColumnWriter writer) {
+    int kind = table.slotBits >>> 32 == 0 ? -1 : kindOf(table);
+    if (kind < 0) {
+      return false;
+    }
+    byte[] bytes = table.bytes;
+    long[] words = table.words[table.slot];
+    long[] cursors = table.cursors;
+    long[] values = writer.stack.take(table.presentCount);
+    long[] exceptions = writer.stack.take(table.presentCount);
+    int valueCount = 0;
+    int exceptionCount = 0;
+    for (int index = 0; index < table.presentCount; index++) {
+      int row = (int) table.present[index];
+      long word = words[row];
+      int start = Span.offset(table.rows[row]);
+      int cursor = (int) cursors[row];
+      int length = Span.length(table.rows[row]);
+      if (kind == INLINE && Pointers.isInline(word)) {
+        values[valueCount++] =
+            Span.of(start + table.slot * Long.BYTES, Pointers.inlineLength(word));
+      } else if (Pointers.isNext(word, bytes, start, cursor, length)
+          && (kind == PADDED
+              || (kind == INLINE
+                  ? Span.length(word) >= Long.BYTES
+                  : isReserved(bytes, start, word, length)))) {
+        values[valueCount++] = word + Span.of(start, 0);
+        cursors[row] =
+            cursor + (kind == RESERVED ? RESERVED_LENGTH : Span.padded(Span.length(word)));
+      } else {
+        exceptions[exceptionCount++] = index;
+      }
+    }
+    table.data[table.slot] = words;
+    writer.writeTag(this, kind | (exceptionCount > 0 ? HAS_EXCEPTIONS : 0));
+    if (exceptionCount > 0) {
+      SparseNumbers.writeExceptions(
+          writer, table.gather(words, writer.stack), exceptions, exceptionCount, Encodings.TYPED);
+    }
+    writer.writeValues(values, valueCount, kind == RESERVED ? 0 : Encodings.ON_REQUEST);
+    return true;
+  }
+
+  /** Returns the kind of pointer that the slot's first words are, or -1 if they are none. */
+  private static int kindOf(Table table) {
+    long[] words = table.words[table.slot];
+    int pointers = 0;
+    int inline = 0;
+    int reserved = 0;
+    int others = 0;
+    for (int index = 0;
+        index < table.presentCount && pointers + inline < 4 && others < 4;
+        index++) {
+      int row = (int) table.present[index];
+      long word = words[row];
+      int start = Span.offset(table.rows[row]);
+      int length = Span.length(table.rows[row]);
+      if (Pointers.isInline(word)) {
+        inline++;
+      } else if (Pointers.isNext(word, table.bytes, start, (int) table.cursors[row], length)) {
+        pointers++;
+        reserved +=
+            Span.length(word) <= Long.BYTES
+                    && isReserved(table.bytes, start, word, length)
+                    && !isShared(table, start, word)
+                ? 1
+                : 0;
+      } else if (word != 0) {
+        others++;
+      }
+    }
+    if (pointers + inline <= others) {
+      return -1;
+    }
+    // Only a word that holds its value has the top bit set.
+    return reserved > 0
+        ? RESERVED
+        : table.slotBits < 0 && (inline > 0 || !hasShortPointer(table)) ? INLINE : PADDED;
+  }
+
+  /**
+   * Flink never points at a string that would fit in the slot, and a garbled row proves nothing.
+   */
+  private static boolean hasShortPointer(Table table) {
+    return Span.length(table.words[table.slot][(int) table.present[0]]) < Long.BYTES;
+  }
+
+  /** Returns whether a pointer's value is followed by zeros up to the reserved length. */
+  private static boolean isReserved(byte[] bytes, int start, long word, int rowLength) {
+    int size = Span.length(word);
+    int target = start + Span.offset(word);
+    return size <= RESERVED_LENGTH
+        && Span.offset(word) + RESERVED_LENGTH <= rowLength
+        && (size > 0 || Bytes.getLong(bytes, target) == 0)
+        && (size > Long.BYTES || Bytes.getLong(bytes, target + Long.BYTES) == 0);
+  }
+
+  /**
+   * Returns whether a later slot points into what would be reserved, as at a struct with no NULLs.
+   */
+  static boolean isShared(Table table, int start, long word) {
+    int next = Span.offset(word) + Span.padded(Span.length(word));
+    for (int slot = table.slot + 1; slot < table.fixedWords; slot++) {
+      if (Span.offset(Bytes.getLong(table.bytes, start + slot * Long.BYTES)) == next) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  void read(ColumnReader reader, int variant, Table table, long[] data)
+      throws CorruptDataException {
+    int kind = variant & ~HAS_EXCEPTIONS;
+    ColumnReader.check(kind <= RESERVED, "unknown kind of pointer");
+    int presentCount = table.presentCount;
+    int exceptionCount =
+        (variant & HAS_EXCEPTIONS) != 0
+            ? reader.readCount("the count of exceptions", presentCount)
+            : 0;
+    long[] positions = reader.readIndexes(exceptionCount, presentCount);
+    positions[exceptionCount] = -1;
+    long[] exceptions = reader.readNumbers("exceptions", exceptionCount);
+    long[] values = reader.readValues("values", presentCount - exceptionCount);
+    long[] words = table.words[table.slot];
+    long[] cursors = table.cursors;
+    if (presentCount < table.count) {
+      Arrays.fill(words, 0, table.count, 0);
+    }
+    Arrays.fill(data, 0, table.count, 0);
+    byte[] arena = reader.arena();
+    int excepted = 0;
+    for (int index = 0; index < presentCount; index++) {
+      int row = (int) table.present[index];
+      if (index == positions[excepted]) {
+        words[row] = exceptions[excepted++];
+        continue;
+      }
+      long value = values[index - excepted];
+      int length = Span.length(value);
+      if (kind == INLINE && length < Long.BYTES) {
+        words[row] = Pointers.inline(arena, value);
+      } else {
+        ColumnReader.check(kind != RESERVED || length <= RESERVED_LENGTH, "a decimal is too long");
+        words[row] = cursors[row] << 32 | length;
+        data[row] = value;
+        cursors[row] += kind == RESERVED ? RESERVED_LENGTH : Span.padded(length);
+      }
+    }
+    table.data[table.slot] = data;
+  }
+}

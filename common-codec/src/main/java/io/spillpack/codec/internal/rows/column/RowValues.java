@@ -1,0 +1,185 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Bytes;
+
+/**
+ * Rows and structs, as a column for each word of their fixed part. Pointers, padding and the rows'
+ * lengths follow from the lengths of the variable data, and are not stored.
+ */
+final class RowValues extends ValueEncoding {
+  /** The variant in which null bits start after a byte for the row's kind. */
+  private static final int FLINK = 1;
+
+  RowValues(int firstTag) {
+    super("rows", firstTag, 2);
+  }
+
+  @Override
+  boolean tryWrite(ValueColumn column, ColumnWriter writer) {
+    if (column.minLength < Long.BYTES || (column.lengthBits & 7) != 0) {
+      return false;
+    }
+    Shape shape = Shape.ENGINE_ROWS;
+    int count = column.count;
+    int fixedWords =
+        Math.min(
+            shape.fixedWords(column.bytes, column.spans, count), column.minLength / Long.BYTES);
+    boolean knownToBeRows = (column.excluded & Encodings.ARRAYS.bit) != 0;
+    if (!knownToBeRows && !shape.looksLikeRows(column.bytes, column.spans, count, fixedWords)) {
+      return false;
+    }
+    int nullBitOffset = shape.nullBitOffset(column.bytes, column.spans, count, fixedWords);
+    writer.writeTag(this, nullBitOffset == 0 ? 0 : FLINK);
+    writer.writeVarint(fixedWords);
+    writer.spend(count * fixedWords);
+    Table table = writer.table();
+    table.bytes = column.bytes;
+    table.rows = column.spans;
+    table.start(count, fixedWords, nullBitOffset, writer.stack);
+    long[] nullBitsInUse = writer.stack.take(table.nullWords);
+    for (int slot = 0; slot < fixedWords; slot++) {
+      long[] words = table.startSlot(slot, writer.stack);
+      table.slotBits = gather(column, slot, words);
+      int mark = writer.stack.mark();
+      if (slot < table.nullWords) {
+        nullBitsInUse[slot] = table.slotBits;
+        writer.writeNumbers(words, count, Encodings.TYPED);
+      } else {
+        if ((nullBitsInUse[table.nullWord()] >>> table.nullBit() & 1) != 0 && nullsAreZero(table)) {
+          writer.writeByte(Encodings.NULLABLE_TAG);
+          table.selectNotNull(writer.stack);
+        }
+        writeSlot(table, writer);
+      }
+      writer.stack.release(mark);
+    }
+    writeTails(table, writer);
+    return true;
+  }
+
+  private static long gather(ValueColumn column, int slot, long[] words) {
+    byte[] bytes = column.bytes;
+    long[] rows = column.spans;
+    long bits = 0;
+    for (int row = 0; row < column.count; row++) {
+      long word = Bytes.getLong(bytes, Span.offset(rows[row]) + slot * Long.BYTES);
+      words[row] = word;
+      bits |= word;
+    }
+    return bits;
+  }
+
+  private static boolean nullsAreZero(Table table) {
+    long[] nulls = table.words[table.nullWord()];
+    long[] words = table.words[table.slot];
+    int bit = table.nullBit();
+    long bits = 0;
+    for (int row = 0; row < table.count; row++) {
+      bits |= words[row] & -(nulls[row] >>> bit & 1);
+    }
+    return bits == 0;
+  }
+
+  private static void writeSlot(Table table, ColumnWriter writer) {
+    if (table.presentCount == 0) {
+      return;
+    }
+    for (SlotEncoding encoding : Encodings.SLOTS) {
+      if (encoding.tryWrite(table, writer)) {
+        return;
+      }
+    }
+    writer.writeNumbers(table.gather(table.words[table.slot], writer.stack), table.presentCount);
+  }
+
+  /** Writes the bytes at the ends of rows that no slot accounted for. */
+  private static void writeTails(Table table, ColumnWriter writer) {
+    long[] positions = writer.stack.take(table.count);
+    long[] tails = writer.stack.take(table.count);
+    int tailCount = 0;
+    for (int row = 0; row < table.count; row++) {
+      int cursor = (int) table.cursors[row];
+      int length = Span.length(table.rows[row]) - cursor;
+      if (length > 0) {
+        positions[tailCount] = row;
+        tails[tailCount++] = Span.of(Span.offset(table.rows[row]) + cursor, length);
+      }
+    }
+    writer.writeIndexes(positions, tailCount);
+    writer.writeText(tails, tailCount);
+  }
+
+  @Override
+  void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
+    int fixedWords =
+        reader.readCount(
+            "the count of slots",
+            Math.min(Limits.MAX_SLOTS, reader.blockLength() / Long.BYTES / count));
+    ColumnReader.check(fixedWords > 0, "rows have no slots");
+    reader.spend(count * fixedWords);
+    Table table = reader.table();
+    table.start(count, fixedWords, variant == FLINK ? Byte.SIZE : 0, reader.stack);
+    for (int slot = 0; slot < fixedWords; slot++) {
+      long[] words = table.startSlot(slot, reader.stack);
+      if (slot < table.nullWords) {
+        reader.readNumbers("null bits", words, count);
+      } else {
+        readSlot(table, reader);
+      }
+    }
+    int tailCount = reader.readCount("the count of tails", count);
+    long[] positions = reader.readIndexes(tailCount, count);
+    long[] tails = reader.readValues("tails", tailCount);
+    System.arraycopy(table.cursors, 0, spans, 0, count);
+    for (int index = 0; index < tailCount; index++) {
+      spans[(int) positions[index]] += Span.length(tails[index]);
+    }
+    reader.allocateZeroedValues(spans, count);
+    byte[] arena = reader.arena();
+    for (int slot = 0; slot < fixedWords; slot++) {
+      scatter(table, slot, spans, arena);
+    }
+    for (int index = 0; index < tailCount; index++) {
+      int row = (int) positions[index];
+      int target = Span.offset(spans[row]) + (int) table.cursors[row];
+      System.arraycopy(arena, Span.offset(tails[index]), arena, target, Span.length(tails[index]));
+    }
+  }
+
+  private static void readSlot(Table table, ColumnReader reader) throws CorruptDataException {
+    int start = reader.position();
+    boolean nullable = reader.peekByte() == Encodings.NULLABLE_TAG;
+    int tag = reader.input()[nullable ? reader.skip(1) + 1 : start] & 0xFF;
+    // The spans of variable data must outlive the columns that they are read through.
+    long[] data =
+        tag > Encodings.NULLABLE_TAG ? reader.stack.take(table.count) : table.data[table.slot];
+    int mark = reader.stack.mark();
+    if (nullable) {
+      table.selectNotNull(reader.stack);
+    }
+    String role = reader.isReporting() ? "field " + (table.slot - table.nullWords) : "";
+    if (table.presentCount > 0 && tag > Encodings.NULLABLE_TAG) {
+      SlotEncoding encoding = Encodings.withTag(reader.readByte(), SlotEncoding.class);
+      reader.beginReport(role, encoding.name, table.presentCount, start);
+      encoding.read(reader, tag - encoding.firstTag, table, data);
+      reader.endReport();
+    } else {
+      reader.readNumbers(role, table.words[table.slot], table.presentCount);
+      table.spread(table.words[table.slot], reader.stack);
+    }
+    reader.stack.release(mark);
+  }
+
+  private static void scatter(Table table, int slot, long[] rows, byte[] arena) {
+    long[] words = table.words[slot];
+    for (int row = 0; row < table.count; row++) {
+      Bytes.putLong(arena, Span.offset(rows[row]) + slot * Long.BYTES, words[row]);
+    }
+    long[] data = table.data[slot];
+    for (int row = 0; table.hasData(slot) && row < table.count; row++) {
+      int target = Span.offset(rows[row]) + Span.offset(words[row]);
+      Span.copyIntoZeros(arena, Span.offset(data[row]), target, Span.length(data[row]));
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.internal.Bytes;
+import java.util.Arrays;
+
+/**
+ * A range of bytes as one long, {@code offset << 32 | length}, which is also how a row's slot
+ * points at variable data.
+ *
+ * <p>Short ranges are handled a word at a time, so every array that a span points into has {@link
+ * #SLACK} spare bytes at its end.
+ */
+public final class Span {
+  public static final int SLACK = 32;
+
+  /** Up to this length, moving words beats the call to a bulk copy or comparison. */
+  private static final int SHORT = 32;
+
+  private Span() {}
+
+  public static long of(int offset, int length) {
+    return (long) offset << 32 | length;
+  }
+
+  public static int offset(long span) {
+    return (int) (span >>> 32);
+  }
+
+  public static int length(long span) {
+    return (int) span;
+  }
+
+  /** Rounds a length up to whole words. */
+  static int padded(int length) {
+    return (length + 7) & ~7;
+  }
+
+  /** Returns the low {@code count} bytes of a word, for a count of 0 to 7. */
+  static long lowBytes(long word, int count) {
+    return word & ~(-1L << (count << 3));
+  }
+
+  /** Returns up to the first eight bytes of a range, with zeros for those that it lacks. */
+  public static long firstWord(byte[] bytes, int offset, int length) {
+    long word = Bytes.getLong(bytes, offset);
+    return length >= Long.BYTES ? word : lowBytes(word, length);
+  }
+
+  /** Copies a range, and may overwrite up to {@link #SLACK} bytes after it. */
+  public static void append(byte[] source, int from, byte[] target, int to, int length) {
+    if (length > SHORT) {
+      System.arraycopy(source, from, target, to, length);
+      return;
+    }
+    Bytes.putLong(target, to, Bytes.getLong(source, from));
+    Bytes.putLong(target, to + 8, Bytes.getLong(source, from + 8));
+    if (length > 16) {
+      Bytes.putLong(target, to + 16, Bytes.getLong(source, from + 16));
+      Bytes.putLong(target, to + 24, Bytes.getLong(source, from + 24));
+    }
+  }
+
+  /** Copies a range into zeroed words, and touches no word after its last. */
+  static void copyIntoZeros(byte[] bytes, int from, int to, int length) {
+    if (length > Long.BYTES) {
+      System.arraycopy(bytes, from, bytes, to, length);
+    } else if (length > 0) {
+      Bytes.putLong(bytes, to, Bytes.getLong(bytes, from) & (-1L >>> -(length << 3)));
+    }
+  }
+
+  /** Returns whether the bytes from the end of a range to the end of its last word are zero. */
+  static boolean isZeroPadded(byte[] bytes, int offset, int length) {
+    int used = length & 7;
+    return used == 0 || Bytes.getLong(bytes, offset + length - used) >>> (used << 3) == 0;
+  }
+
+  static boolean sameBytes(byte[] bytes, long first, long second) {
+    int length = length(first);
+    if (length != length(second)) {
+      return false;
+    }
+    int left = offset(first);
+    int right = offset(second);
+    if (length > SHORT) {
+      return Arrays.equals(bytes, left, left + length, bytes, right, right + length);
+    }
+    for (; length > Long.BYTES; length -= Long.BYTES, left += Long.BYTES, right += Long.BYTES) {
+      if (Bytes.getLong(bytes, left) != Bytes.getLong(bytes, right)) {
+        return false;
+      }
+    }
+    return firstWord(bytes, left, length) == firstWord(bytes, right, length);
+  }
+}

@@ -1,0 +1,64 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import java.util.Arrays;
+
+/** One number for most of the column, and the positions and values of the others. */
+final class SparseNumbers extends NumberEncoding {
+  SparseNumbers(int firstTag) {
+    super("sparse", firstTag, 1);
+  }
+
+  @Override
+  boolean tryWrite(NumberColumn column, ColumnWriter writer) {
+    int count = column.count;
+    if (column.runs * 2 > count || count * column.width < 96) {
+      return false;
+    }
+    long[] numbers = column.numbers;
+    long common = column.center();
+    long[] positions = writer.stack.take(count);
+    int others = 0;
+    for (int index = 0; index < count; index++) {
+      long difference = numbers[index] ^ common;
+      positions[others] = index;
+      others += (int) ((difference | -difference) >>> 63);
+    }
+    // Others that come in runs are cheaper as runs, and narrow ones are cheap already.
+    if (others > column.runs || others * (column.width + 5L) + 48 > (long) count * column.width) {
+      return false;
+    }
+    writer.writeTag(this, 0);
+    writer.writeSigned(common);
+    writeExceptions(writer, numbers, positions, others, column.excluded | bit);
+    return true;
+  }
+
+  @Override
+  void read(ColumnReader reader, int variant, long[] numbers, int count)
+      throws CorruptDataException {
+    Arrays.fill(numbers, 0, count, reader.readSigned());
+    readExceptions(reader, numbers, count);
+  }
+
+  /** Writes the numbers at some positions, for a reader to lay over what it has. */
+  static void writeExceptions(
+      ColumnWriter writer, long[] numbers, long[] positions, int count, long excluded) {
+    writer.writeIndexes(positions, count);
+    long[] exceptions = writer.stack.take(count);
+    for (int index = 0; index < count; index++) {
+      exceptions[index] = numbers[(int) positions[index]];
+    }
+    writer.writeNumbers(exceptions, count, excluded);
+  }
+
+  static void readExceptions(ColumnReader reader, long[] numbers, int limit)
+      throws CorruptDataException {
+    int count = reader.readCount("the count of exceptions", limit);
+    long[] positions = reader.readIndexes(count, limit);
+    long[] exceptions = reader.readNumbers("exceptions", count);
+    for (int index = 0; index < count; index++) {
+      numbers[(int) positions[index]] = exceptions[index];
+    }
+  }
+}

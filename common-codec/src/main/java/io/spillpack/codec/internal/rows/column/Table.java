@@ -1,0 +1,135 @@
+package io.spillpack.codec.internal.rows.column;
+
+import io.spillpack.CorruptDataException;
+import java.util.Arrays;
+
+/** Rows that are being taken apart or put together, one slot at a time. Reused. */
+final class Table {
+  private static final long[] NONE = new long[0];
+
+  /** When writing, the block. */
+  byte[] bytes = new byte[0];
+
+  /** When writing, the span of each row. */
+  long[] rows = NONE;
+
+  int count;
+  int fixedWords;
+  int nullWords;
+  int nullBitOffset;
+
+  /** For each row, where its next variable data starts, from the start of the row. */
+  long[] cursors = NONE;
+
+  /** For each slot up to the current one, its word in each row. */
+  long[][] words = new long[0][];
+
+  /**
+   * For each slot up to the current one, the span of its variable data in each row, or no entries.
+   * When writing, only whether it has entries matters.
+   */
+  long[][] data = new long[0][];
+
+  /** The current slot. */
+  int slot;
+
+  /** When writing, the bits that are set in the current slot of some row. */
+  long slotBits;
+
+  /** The indexes of the rows whose current slot is stored: all, or those where it is not NULL. */
+  long[] present = NONE;
+
+  int presentCount;
+
+  private long[] everyRow = NONE;
+
+  static int nullWords(int fixedWords, int nullBitOffset) {
+    return (fixedWords + nullBitOffset + Long.SIZE) / (Long.SIZE + 1);
+  }
+
+  void start(int count, int fixedWords, int nullBitOffset, ColumnStack stack) {
+    this.count = count;
+    this.fixedWords = fixedWords;
+    this.nullBitOffset = nullBitOffset;
+    nullWords = nullWords(fixedWords, nullBitOffset);
+    cursors = stack.take(count);
+    Arrays.fill(cursors, 0, count, (long) fixedWords * Long.BYTES);
+    if (words.length < fixedWords) {
+      words = new long[fixedWords][];
+      data = new long[fixedWords][];
+    }
+    if (everyRow.length < count) {
+      everyRow = new long[count + count / 4];
+      Arrays.setAll(everyRow, index -> index);
+    }
+  }
+
+  /** Moves to a slot, with every row present, and returns a stale column for its words. */
+  long[] startSlot(int slot, ColumnStack stack) {
+    this.slot = slot;
+    present = everyRow;
+    presentCount = count;
+    data[slot] = NONE;
+    words[slot] = stack.take(count);
+    return words[slot];
+  }
+
+  /** Reads how far back an earlier slot lies, and returns that slot. */
+  int readEarlierSlot(ColumnReader reader) throws CorruptDataException {
+    int distance = reader.readCount("the distance to an earlier slot", slot);
+    ColumnReader.check(distance > 0, "a slot refers to itself");
+    return slot - distance;
+  }
+
+  boolean hasData(int slot) {
+    return data[slot].length > 0;
+  }
+
+  /** Returns the index of the null word that has the current slot's null bit. */
+  int nullWord() {
+    return (slot - nullWords + nullBitOffset) / Long.SIZE;
+  }
+
+  /** Returns the current slot's null bit in its null word. */
+  int nullBit() {
+    return (slot - nullWords + nullBitOffset) % Long.SIZE;
+  }
+
+  /** Leaves out the rows whose null bit for the current slot is set. */
+  void selectNotNull(ColumnStack stack) {
+    long[] nulls = words[nullWord()];
+    int bit = nullBit();
+    long[] selected = stack.take(count);
+    int selectedCount = 0;
+    for (int row = 0; row < count; row++) {
+      selected[selectedCount] = row;
+      selectedCount += (int) (~nulls[row] >>> bit & 1);
+    }
+    present = selected;
+    presentCount = selectedCount;
+  }
+
+  /** Returns the entries of the present rows, which may be the column itself. */
+  long[] gather(long[] column, ColumnStack stack) {
+    if (presentCount == count) {
+      return column;
+    }
+    long[] gathered = stack.take(presentCount);
+    for (int index = 0; index < presentCount; index++) {
+      gathered[index] = column[(int) present[index]];
+    }
+    return gathered;
+  }
+
+  /** Moves the first entries of a column to the present rows, and zeroes the others. */
+  void spread(long[] column, ColumnStack stack) {
+    if (presentCount < count) {
+      long[] gathered = stack.take(presentCount);
+      System.arraycopy(column, 0, gathered, 0, presentCount);
+      Arrays.fill(column, 0, count, 0);
+      for (int index = 0; index < presentCount; index++) {
+        column[(int) present[index]] = gathered[index];
+      }
+    }
+  }
+}

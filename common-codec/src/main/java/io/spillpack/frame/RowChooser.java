@@ -1,0 +1,74 @@
+package io.spillpack.frame;
+
+import io.spillpack.Statistics;
+import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.rows.RowCodec;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The codecs {@code rows} and {@code auto}: rows where a block has them, and otherwise zstd.
+ *
+ * <p>{@code auto} also checks that rows beat zstd. That triples the cost of a block, so it is done
+ * where rows are known to lose at times, on a sample of the others, and while zstd keeps winning.
+ */
+final class RowChooser implements MethodChooser {
+  /** In a block this short, the columns' headers can outweigh what they save. */
+  private static final int SHORT_BLOCK = 1024;
+
+  private static final int BLOCKS_PER_TRIAL = 32;
+  private static final AtomicBoolean FAILURE_LOGGED = new AtomicBoolean();
+
+  private final BlockCodec rows;
+  private final BlockCodec zstd;
+  private final boolean tryRival;
+  private final Statistics statistics;
+
+  private int blocksUntilTrial = BLOCKS_PER_TRIAL / 2;
+  private boolean foundRows = true;
+
+  RowChooser(BlockCodec rows, BlockCodec zstd, boolean tryRival, Statistics statistics) {
+    this.rows = rows;
+    this.zstd = zstd;
+    this.tryRival = tryRival;
+    this.statistics = statistics;
+  }
+
+  @Override
+  public void choose(Candidates candidates) throws IOException {
+    try {
+      foundRows = candidates.offer(rows) >= 0;
+    } catch (IOException | RuntimeException failure) {
+      foundRows = false;
+      countFailure(failure);
+    }
+    if (candidates.method() != rows) {
+      candidates.offer(zstd);
+    } else if (tryRival && (--blocksUntilTrial == 0 || candidates.blockLength() < SHORT_BLOCK)) {
+      candidates.offer(zstd);
+      blocksUntilTrial = candidates.method() == zstd ? 1 : BLOCKS_PER_TRIAL;
+    }
+  }
+
+  @Override
+  public int preferredLength(byte[] source, int offset, int length) {
+    try {
+      return foundRows ? RowCodec.recordBoundary(source, offset, length) : length;
+    } catch (RuntimeException failure) {
+      countFailure(failure);
+      return length;
+    }
+  }
+
+  private void countFailure(Exception failure) {
+    statistics.countFallback();
+    if (FAILURE_LOGGED.compareAndSet(false, true)) {
+      LoggerFactory.getLogger(RowChooser.class)
+          .warn(
+              "The row encoder failed on a block, which was written with zstd instead. No data is"
+                  + " lost, but this is a bug in Spillpack. Further failures are only counted.",
+              failure);
+    }
+  }
+}
