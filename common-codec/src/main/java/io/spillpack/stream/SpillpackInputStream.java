@@ -126,10 +126,14 @@ public final class SpillpackInputStream extends InputStream {
 
   /** Returns whether there is a byte to read, decoding the next block if need be. */
   private boolean fill() throws IOException {
+    checkOpen();
+    return position < limit || nextBlock();
+  }
+
+  private void checkOpen() throws IOException {
     if (closed) {
       throw new IOException("stream is closed");
     }
-    return position < limit || nextBlock();
   }
 
   private boolean nextBlock() throws IOException {
@@ -171,6 +175,8 @@ public final class SpillpackInputStream extends InputStream {
     header.read(marker, source);
     buffer = BlockBuffers.take(header.rawLength(), statistics);
     held.set(buffer);
+    // A close during the read of the header found no buffer to give up.
+    checkOpen();
     decoder.decode(header, source, blocks, buffer, 0);
     sourceOffset += header.frameLength();
     blocks++;
