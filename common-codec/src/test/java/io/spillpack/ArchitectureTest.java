@@ -1,0 +1,105 @@
+package io.spillpack;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("io.spillpack");
+
+  /** From the bottom up. */
+  private static final List<String> LAYERS =
+      List.of(
+          "io.spillpack",
+          "io.spillpack.internal..",
+          "io.spillpack.codec..",
+          "io.spillpack.frame..",
+          "io.spillpack.stream..",
+          "io.spillpack.settings..",
+          "io.spillpack.file..");
+
+  @Test
+  void everyClassIsInALayer() {
+    noClasses().should().resideOutsideOfPackages(LAYERS.toArray(String[]::new)).check(CLASSES);
+  }
+
+  @Test
+  void layersUseOnlyThoseBelow() {
+    for (int layer = 0; layer < LAYERS.size() - 1; layer++) {
+      noClasses()
+          .that()
+          .resideInAPackage(LAYERS.get(layer))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(LAYERS.subList(layer + 1, LAYERS.size()).toArray(String[]::new))
+          .check(CLASSES);
+    }
+  }
+
+  @Test
+  void nothingKnowsAnEngineOrAnyOtherLibrary() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideOutsideOfPackages(
+            "java..",
+            "io.spillpack..",
+            "org.jspecify..",
+            "org.slf4j",
+            "net.jpountz..",
+            "com.github.luben..",
+            "org.xerial.snappy")
+        .check(CLASSES);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"net.jpountz", "com.github.luben", "org.xerial"})
+  void oneClassTouchesEachLibrary(String library) {
+    Stream<String> users =
+        CLASSES.stream()
+            .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+            .filter(use -> use.getTargetClass().getName().startsWith(library))
+            .map(use -> use.getOriginClass().getName().replaceAll("\\$.*", ""));
+    assertThat(users.distinct()).hasSize(1);
+  }
+
+  @Test
+  void thePromisedApiShowsNothingInternal() {
+    List<JavaMember> promised =
+        CLASSES.stream()
+            .filter(type -> !isInternal(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+            .flatMap(type -> type.getMembers().stream())
+            .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+            .toList();
+    assertThat(promised)
+        .isNotEmpty()
+        .noneMatch(
+            member ->
+                member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal));
+  }
+
+  @Test
+  void everyPackageIsCheckedForNulls() {
+    assertThat(CLASSES.stream().map(JavaClass::getPackage).distinct())
+        .allMatch(javaPackage -> javaPackage.isAnnotatedWith(NullMarked.class));
+  }
+
+  private static boolean isInternal(JavaClass type) {
+    return type.getPackageName().contains(".internal");
+  }
+}

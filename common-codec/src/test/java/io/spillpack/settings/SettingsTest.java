@@ -1,0 +1,187 @@
+package io.spillpack.settings;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.spillpack.frame.Compression;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+  private static final String PREFIX = "spark.spillpack.";
+
+  @Test
+  void theDefaultsAreTheLibrarys() {
+    Settings settings = Settings.parse(PREFIX, Map.of("spark.master", "local", "spillpack.x", ""));
+
+    assertThat(settings.warnings()).isEmpty();
+    assertThat(
+            List.of(
+                settings.compression(), settings.spillCompression(), settings.shuffleCompression()))
+        .allSatisfy(
+            found -> assertThat(found.orElseThrow()).hasToString(Compression.auto().toString()));
+    assertThat(settings.get(Setting.TEMP_FILE_LIMIT)).isEqualTo(-1);
+    assertThat(settings.find(Setting.SAMPLE_DIR)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "64k",
+        "64KB",
+        "64 KiB",
+        "64Ki",
+        " 64 kb\r\n",
+        "65536",
+        "65536b",
+        "65536 bytes",
+        "0.0625m",
+        "+064k",
+        "'64k'",
+        "\" 64k \"",
+        "\u00A064\u202Fk\u200B"
+      })
+  void sizesAreTakenAsPeopleTypeThem(String text) {
+    assertThat(with("block-size", text).spillCompression().orElseThrow().blockSize())
+        .isEqualTo(65_536);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          codec           | ` ZStd ` | zstd
+          codec           | 'lz4'    | lz4
+          codec           | No       | none
+          spill.codec     | STOCK    | stock
+          zstd.level      | -7       | -7
+          zstd.level      | +22      | 22
+          verify          | On       | true
+          verify          | FALSE    | false
+          temp-file-limit | 1.5 GB   | 1610612736
+          temp-file-limit | 8t       | 8796093022208
+          temp-file-limit | Off      | -1
+          log-temp-files  | 0        | 0
+          sample.dir      | ` A b `  | A b
+          """)
+  void soAreOtherValues(String key, String text, String expected) {
+    assertThat(with(key, text).find(settingWith(key)).orElseThrow()).hasToString(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          codec           | gzip       | pglz
+          codec           | ``         | stock
+          shuffle.codec   | 'lz4       | one of auto
+          zstd.level      | 23         | -7 to 22
+          zstd.level      | 3.5        | whole number
+          block-size      | 64         | 1k to 1m
+          block-size      | 2m         | 1k to 1m
+          block-size      | 65.536     | 1k to 1m
+          block-size      | 64,5k      | 1k to 1m
+          block-size      | 4194368k   | 1k to 1m
+          verify          | maybe      | true or false
+          temp-file-limit | -5         | -1 or off
+          temp-file-limit | 9999999t   | -1 or off
+          temp-file-limit | 10 Gbit    | -1 or off
+          sample.dir      | s3a://b/k  | not a URL
+          sample.dir      | ~/samples  | no shell expands
+          """)
+  void aBadValueIsRefusedWithTheValidOnes(String key, String text, String valid) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> with(key, text))
+        .withMessageContainingAll(PREFIX + key, "'" + text + "'", valid);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "codex, codec",
+    "blocksize, block-size",
+    "block.size, block-size",
+    "level, zstd.level",
+    "spill-codec, spill.codec",
+    "shufle.codec, shuffle.codec",
+    "temp_file_limit, temp-file-limit",
+    "sample.directory, sample.dir"
+  })
+  void anUnknownKeyGetsTheNearestRealOne(String typed, String meant) {
+    assertThat(with(typed, "anything").warnings())
+        .singleElement()
+        .asString()
+        .contains(PREFIX + typed)
+        .endsWith("did you mean " + PREFIX + meant + "?");
+  }
+
+  @Test
+  void keysAreTakenInAnyLetterCaseAndLocale() {
+    Locale original = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("tr"));
+    try {
+      Settings settings = Settings.parse(PREFIX, Map.of(" SPARK.SPILLPACK.BLOCK-SIZE ", "8 KIB"));
+      assertThat(settings.get(Setting.BLOCK_SIZE)).isEqualTo(8192);
+    } finally {
+      Locale.setDefault(original);
+    }
+  }
+
+  @Test
+  void spillAndShuffleActApartAndAJobOverridesEither() {
+    Settings cluster =
+        with("codec", "lz4")
+            .overriddenBy(Map.of(PREFIX + "spill.codec", "zstd", PREFIX + "zstd.level", "9"));
+    Settings job =
+        cluster.overriddenBy(Map.of(PREFIX + "spill.codec", "", PREFIX + "shuffle.codec", "stock"));
+
+    assertThat(cluster.spillCompression().map(Compression::codec)).contains("zstd");
+    assertThat(cluster.shuffleCompression().map(Compression::codec)).contains("lz4");
+    assertThat(job.spillCompression().map(Compression::codec)).contains("lz4");
+    assertThat(job.spillCompression().map(Compression::zstdLevel)).contains(9);
+    assertThat(job.shuffleCompression()).isEmpty();
+    assertThat(with("verify", "on").spillCompression().map(Compression::verify)).contains(true);
+  }
+
+  @Test
+  void theSettingsPageListsEverySettingWithItsDefaultAndEveryCodec() throws IOException {
+    String page = Files.readString(Path.of("..", "docs", "settings.md"));
+    int codecs = page.indexOf("## Codecs");
+
+    assertThat(found("(?m)^\\| (`.+?` \\| .+?) \\|", page.substring(0, codecs)))
+        .containsExactlyElementsOf(Setting.all().stream().map(SettingsTest::firstCells).toList());
+    assertThat(found("(?m)^\\| `(.+?)`", page.substring(codecs)))
+        .containsAll(Compression.codecNames())
+        .contains(Settings.STOCK)
+        .hasSize(Compression.codecNames().size() + 1);
+  }
+
+  private static String firstCells(Setting<?> setting) {
+    String text = setting.defaultText();
+    return "`" + setting.key() + "` | " + (text == null ? "unset" : "`" + text + "`");
+  }
+
+  private static List<String> found(String pattern, String text) {
+    return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).toList();
+  }
+
+  private static Setting<?> settingWith(String key) {
+    return Setting.all().stream().filter(each -> each.key().equals(key)).findAny().orElseThrow();
+  }
+
+  private static Settings with(String key, String value) {
+    return Settings.parse(PREFIX, Map.of(PREFIX + key, value));
+  }
+}
