@@ -9,6 +9,8 @@ import java.util.List;
 
 /** Turns a payload of the method {@code rows} back into its block. Reused from block to block. */
 final class RowDecoder {
+  private static final long[] NONE = new long[0];
+
   private final ColumnReader reader = new ColumnReader();
 
   // What was read of the current payload.
@@ -16,6 +18,11 @@ final class RowDecoder {
   private int storedTextLength;
   private RecordLayout layout = RecordLayouts.ALL[0];
   private int count;
+  private long[] gapPositions = NONE;
+  private long[] gaps = NONE;
+  private long[] keys = NONE;
+  private long[] values = NONE;
+  private long[] extras = NONE;
 
   void decode(
       byte[] source,
@@ -74,44 +81,45 @@ final class RowDecoder {
 
   private void readRecords(byte[] target, int start, int end) throws CorruptDataException {
     int gapCount = reader.readCount("the count of gaps", count + 1);
-    long[] gapPositions = reader.readIndexes(gapCount, count + 1);
+    gapPositions = reader.readIndexes(gapCount, count + 1);
     gapPositions[gapCount] = -1;
-    long[] gaps = reader.readValues("gaps", gapCount);
+    gaps = reader.readValues("gaps", gapCount);
     boolean pairs = layout.separatorLength() >= 0;
-    int separator = Math.max(0, layout.separatorLength());
-    long[] keys = reader.readValues(pairs ? "keys" : "rows", count);
-    long[] values = pairs ? reader.readValues("values", count) : keys;
+    keys = reader.readValues(pairs ? "keys" : "rows", count);
+    values = pairs ? reader.readValues("values", count) : keys;
     boolean hasExtras = !layout.extraName().isEmpty();
     int rule =
         hasExtras
             ? reader.readCount("the rule for a sort prefix", Integer.MAX_VALUE)
             : SortPrefix.NO_RULE;
-    long[] extras = hasExtras ? reader.readNumbers(layout.extraName(), count) : keys;
+    extras = hasExtras ? reader.readNumbers(layout.extraName(), count) : keys;
     reader.finish();
 
+    SortPrefix.addPredictions(reader.arena(), keys, rule, 1, extras, count);
+    ColumnReader.check(join(target, start, end) == end, "the records are shorter than the block");
+  }
+
+  /** Lays the gaps and the records end to end, and returns where they end. */
+  private int join(byte[] target, int start, int end) throws CorruptDataException {
     byte[] arena = reader.arena();
+    int separator = layout.separatorLength();
     int position = start;
-    int gap = 0;
+int gap = 0;
     for (int index = 0; index < count; index++) {
       if (gapPositions[gap] == index) {
         position = copy(arena, gaps[gap++], target, position, end);
       }
       int record = position;
       position = copy(arena, keys[index], target, record + layout.headerLength, end);
-      if (pairs) {
+      if (separator >= 0) {
         position = copy(arena, values[index], target, position + separator, end);
       }
-      long extra = extras[index] + SortPrefix.predict(arena, keys[index], rule);
-      layout.writeHeader(
-          target, record, Span.length(keys[index]), Span.length(values[index]), extra);
+      layout.writeHeader(target, record, Span.length(keys[index]), Span.length(values[index]), extras[index]);
     }
-    if (gap < gapCount) {
-      position = copy(arena, gaps[gap], target, position, end);
-    }
-    ColumnReader.check(position == end, "the records are shorter than the block");
+    return gapPositions[gap] == count ? copy(arena, gaps[gap], target, position, end) : position;
   }
 
-  /**
+/**
    * Copies a value to the caller's array, touching nothing from {@code end} on; returns its end.
    */
   private static int copy(byte[] arena, long span, byte[] target, int position, int end)

@@ -92,50 +92,61 @@ final class RowEncoder {
   private void writeGaps(RecordLayout layout, int count, int end) {
     long[] positions = writer.stack.take(count + 1);
     long[] gaps = writer.stack.take(count + 1);
+    int gapCount = findGaps(layout.headerLength, count, end, positions, gaps);
+    writer.writeIndexes(positions, gapCount);
+    writer.writeText(gaps, gapCount);
+  }
+
+  private int findGaps(int headerLength, int count, int end, long[] positions, long[] gaps) {
     int gapCount = 0;
-    int previousEnd = Span.SLACK;
+int previousEnd = Span.SLACK;
     for (int index = 0; index <= count; index++) {
-      int start = index < count ? Span.offset(bodies[index]) - layout.headerLength : end;
+      int start = index < count ? Span.offset(bodies[index]) - headerLength : end;
       if (start > previousEnd) {
         positions[gapCount] = index;
         gaps[gapCount++] = Span.of(previousEnd, start - previousEnd);
       }
       previousEnd = Span.offset(bodies[index]) + Span.length(bodies[index]);
     }
-    writer.writeIndexes(positions, gapCount);
-    writer.writeText(gaps, gapCount);
+    return gapCount;
   }
 
   private void writeRecords(RecordLayout layout, int count) {
-    long[] keys = bodies;
-    int separator = layout.separatorLength();
-    if (separator < 0) {
-      writer.writeRows(keys, count);
+    if (layout.separatorLength() < 0) {
+      writer.writeRows(bodies, count);
     } else {
-      long[] values = writer.stack.take(count);
-      for (int index = 0; index < count; index++) {
-        int body = Span.offset(bodies[index]);
-        int keyLength = layout.keyLength(block, body - layout.headerLength);
-        values[index] =
-            Span.of(
-                body + keyLength + separator, Span.length(bodies[index]) - keyLength - separator);
-        keys[index] = Span.of(body, keyLength);
-      }
-      writer.writeRows(keys, count);
+      long[] values = splitOffValues(layout, count);
+      writer.writeRows(bodies, count);
       writer.writeRows(values, count);
     }
     if (!layout.extraName().isEmpty()) {
-      long[] extras = writer.stack.take(count);
-      for (int index = 0; index < count; index++) {
-        extras[index] = layout.extra(block, Span.offset(keys[index]) - layout.headerLength);
-      }
-      int rule = SortPrefix.findRule(block, keys, extras, count);
-      for (int index = 0; rule != SortPrefix.NO_RULE && index < count; index++) {
-        extras[index] -= SortPrefix.predict(block, keys[index], rule);
-      }
+      long[] extras = extrasOf(layout, count);
+      int rule = SortPrefix.findRule(block, bodies, extras, count);
+      SortPrefix.addPredictions(block, bodies, rule, -1, extras, count);
       writer.writeVarint(rule);
       writer.writeNumbers(extras, count);
     }
+  }
+
+  /** Cuts each body down to its key, and returns the values. */
+  private long[] splitOffValues(RecordLayout layout, int count) {
+    long[] values = writer.stack.take(count);
+    int separator = layout.separatorLength();
+    for (int index = 0; index < count; index++) {
+      int body = Span.offset(bodies[index]);
+      int keyLength = layout.keyLength(block, body - layout.headerLength);
+      values[index] = Span.of(body + keyLength + separator, Span.length(bodies[index]) - keyLength - separator);
+      bodies[index] = Span.of(body, keyLength);
+    }
+    return values;
+  }
+
+  private long[] extrasOf(RecordLayout layout, int count) {
+    long[] extras = writer.stack.take(count);
+    for (int index = 0; index < count; index++) {
+      extras[index] = layout.extra(block, Span.offset(bodies[index]) - layout.headerLength);
+    }
+    return extras;
   }
 
   /** Lays out the text's two lengths, the text, and the columns. */

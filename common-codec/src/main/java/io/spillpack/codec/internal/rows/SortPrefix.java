@@ -38,10 +38,17 @@ final class SortPrefix {
     return NO_RULE;
   }
 
-  static long predict(byte[] bytes, long row, int rule) {
+  /** Adds each row's prediction, times a sign of 1 or -1, to its extra number. */
+  static void addPredictions(byte[] bytes, long[] rows, int rule, int sign, long[] extras, int count) {
+    for (int index = 0; rule != NO_RULE && index < count; index++) {
+      extras[index] += sign * predict(bytes, rows[index], rule);
+    }
+  }
+
+  private static long predict(byte[] bytes, long row, int rule) {
     int position = rule / TYPES * Long.BYTES;
     int length = Span.length(row);
-    if (rule == NO_RULE || position > length - Long.BYTES) {
+    if (position > length - Long.BYTES) {
       return 0;
     }
     long word = Bytes.getLong(bytes, Span.offset(row) + position);

@@ -37,7 +37,7 @@ final class BinnedNumbers extends NumberEncoding {
       return false;
     }
     int precision = binEach ? width - 1 : count < 128 ? 0 : count < 1024 ? 1 : 2;
-    long center = binEach || isNearMin(column) ? column.min : column.center();
+    long center = binEach || isNearMin(column) ? column.min : column.center;
     HuffmanCode code = writer.huffman;
     long[] bins = writer.stack.take(count);
     countBins(column, center, precision, bins, code.counts);
@@ -65,11 +65,11 @@ final class BinnedNumbers extends NumberEncoding {
 
   /** Evenly spread numbers lie on average about two bits closer to the center than their range. */
   private static boolean looksEven(NumberColumn column) {
-    return column.centeredBits() > column.width - 2.9f;
+    return column.centeredBits > column.width - 2.9f;
   }
 
   private static boolean isNearMin(NumberColumn column) {
-    return NumberColumn.bitLength(column.center() - column.min) <= column.centeredBits() + 1;
+    return NumberColumn.bitLength(column.center - column.min) <= column.centeredBits + 1;
   }
 
   private static void countBins(

@@ -17,7 +17,7 @@ final class CodeTable {
   private static final int FIRST_USE_IS_ZERO = 1;
 
   /** For each bucket, a code plus one, or zero. */
-  private final short[] buckets = new short[4 * MAX_DISTINCT];
+  final short[] buckets = new short[4 * MAX_DISTINCT];
 
   /** For each code, its number or the hash of its value. */
   final long[] keys = new long[MAX_DISTINCT];
@@ -25,10 +25,10 @@ final class CodeTable {
   /** The bits in a bucket's index, since the last {@link #clear}. */
   int bits;
 
-  short[] clear(int maxDistinct) {
+  void clear(int maxDistinct) {
     bits = NumberColumn.bitLength(4L * maxDistinct - 1);
     Arrays.fill(buckets, 0, 1 << bits, (short) 0);
-    return buckets;
+    
   }
 
   static int bucketOf(long key, int bits) {

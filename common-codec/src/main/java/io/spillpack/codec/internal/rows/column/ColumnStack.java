@@ -17,19 +17,23 @@ public final class ColumnStack {
 
   /** Returns a column of at least {@code count + 1} stale numbers. The spare one saves branches. */
   public long[] take(int count) {
-    if (height == columns.length) {
-      columns = Arrays.copyOf(columns, 2 * height + 32);
-      Arrays.fill(columns, height, columns.length, NONE);
-    }
-    if (columns[height].length <= count) {
-      int length = count + count / 4 + 8;
-      retained += length - columns[height].length;
-      columns[height] = new long[length];
+    if (height == columns.length || columns[height].length <= count) {
+      grow(count);
     }
     return columns[height++];
   }
 
-  /** Returns a mark for {@link #release}. */
+  private void grow(int count) {
+    if (height == columns.length) {
+      columns = Arrays.copyOf(columns, 2 * height + 32);
+      Arrays.fill(columns, height, columns.length, NONE);
+    }
+    int length = count + count / 4 + 8;
+    retained += length - columns[height].length;
+    columns[height] = new long[length];
+  }
+
+/** Returns a mark for {@link #release}. */
   int mark() {
     return height;
   }

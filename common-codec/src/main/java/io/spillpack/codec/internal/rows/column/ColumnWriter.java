@@ -77,19 +77,10 @@ public final class ColumnWriter {
     if (count == 0) {
       return;
     }
-    NumberColumn column = numberColumns[depth];
-    column.describe(numbers, count, depth < DEEPEST_CHOICE ? excluded : Encodings.NESTING);
-    int mark = enter(count);
-    for (NumberEncoding encoding : Encodings.NUMBERS) {
-      if ((column.excluded & encoding.bit) == 0 && encoding.tryWrite(column, this)) {
-        break;
-      }
-      stack.release(mark);
-    }
-    leave(mark);
+    writeNested(numberColumns[depth].of(numbers, count, excludedHere(excluded)), count);
   }
 
-  /** Writes a column of spans of the block that do not overlap, and leaves it unchanged. */
+/** Writes a column of spans of the block that do not overlap, and leaves it unchanged. */
   void writeValues(long[] spans, int count) {
     writeValues(spans, count, Encodings.ON_REQUEST);
   }
@@ -108,38 +99,39 @@ public final class ColumnWriter {
     if (count == 0) {
       return;
     }
-    ValueColumn column = valueColumns[depth];
-    column.describe(block, spans, count, depth < DEEPEST_CHOICE ? excluded : Encodings.NESTING);
-    int mark = enter(count);
-    for (ValueEncoding encoding : Encodings.VALUES) {
-      if ((column.excluded & encoding.bit) == 0 && encoding.tryWrite(column, this)) {
-        break;
-      }
-      stack.release(mark);
-    }
-    leave(mark);
+    writeNested(valueColumns[depth].of(block, spans, count, excludedHere(excluded)), count);
   }
 
-  /** Writes the lengths of a column's values as a column of numbers. */
+  /** Writes a column at the present depth, and takes back the scratch columns that it used. */
+  void write(Column column) {
+    int mark = stack.mark();
+    column.write(this);
+    stack.release(mark);
+  }
+
+/** Writes the lengths of a column's values as a column of numbers. */
   void writeLengths(ValueColumn column) {
-    long[] lengths = stack.take(column.count);
-    for (int index = 0; index < column.count; index++) {
-      lengths[index] = Span.length(column.spans[index]);
-    }
-    writeNumbers(lengths, column.count, Encodings.NOT_FOR_COUNTS);
+    writeNumbers(column.lengths(stack.take(column.count)), column.count, Encodings.NOT_FOR_COUNTS);
   }
 
-  /** Writes rising indexes as their count, and a column of how many indexes each skips. */
+/** Writes rising indexes as their count, and a column of how many indexes each skips. */
   public void writeIndexes(long[] indexes, int count) {
     writeVarint(count);
-    long[] skipped = stack.take(count);
-    for (int index = 0; index < count; index++) {
-      skipped[index] = index == 0 ? indexes[0] : indexes[index] - indexes[index - 1] - 1;
+    if (count > 0) {
+      writeNumbers(skipsOf(indexes, count, stack.take(count)), count, Encodings.NOT_FOR_COUNTS);
     }
-    writeNumbers(skipped, count, Encodings.NOT_FOR_COUNTS);
   }
 
-  /** Returns the table that belongs to the column being written. */
+  private static long[] skipsOf(long[] indexes, int count, long[] skips) {
+    long next = 0;
+    for (int index = 0; index < count; index++) {
+      skips[index] = indexes[index] - next;
+      next = indexes[index] + 1;
+    }
+    return skips;
+  }
+
+/** Returns the table that belongs to the column being written. */
   Table table() {
     return tables[depth];
   }
@@ -153,7 +145,11 @@ public final class ColumnWriter {
   }
 
   public void writeVarint(long value) {
-    position = putVarint(reserve(10), position, value);
+    if (value >>> 7 == 0) {
+      writeByte((int) value);
+    } else {
+      position = putVarint(reserve(10), position, value);
+    }
   }
 
   void writeSigned(long value) {
@@ -180,7 +176,7 @@ public final class ColumnWriter {
    */
   byte[] reserve(int length) {
     if (output.length - position < length + Long.BYTES) {
-      output = Arrays.copyOf(output, Math.max(output.length * 3 / 2, position + length + 1024));
+      growOutput(length);
     }
     return output;
   }
@@ -195,14 +191,18 @@ public final class ColumnWriter {
     entriesLeft -= entries;
   }
 
-  private int enter(int count) {
-    spend(count);
-    depth++;
-    return stack.mark();
+  private long excludedHere(long excluded) {
+    return depth < DEEPEST_CHOICE ? excluded : Encodings.NESTING;
   }
 
-  private void leave(int mark) {
-    stack.release(mark);
+  private void writeNested(Column column, int count) {
+    spend(count);
+    depth++;
+    write(column);
     depth--;
+  }
+
+  private void growOutput(int length) {
+    output = Arrays.copyOf(output, Math.max(output.length * 3 / 2, position + length + 1024));
   }
 }

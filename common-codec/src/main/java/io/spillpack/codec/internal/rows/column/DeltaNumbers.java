@@ -14,7 +14,7 @@ final class DeltaNumbers extends NumberEncoding {
     if (count < 8 || column.width < 3) {
       return false;
     }
-    float gain = column.centeredBits() - column.deltaBits();
+    float gain = column.centeredBits - column.deltaBits;
     if (gain < 0.6f || gain * count < 24) {
       return false;
     }

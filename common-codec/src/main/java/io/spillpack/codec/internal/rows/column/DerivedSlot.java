@@ -16,7 +16,7 @@ final class DerivedSlot extends SlotEncoding {
   private static final int NEAR_WINDOW = 48;
 
   private static final int PAIR_WINDOW = 14;
-  private static final int SAMPLES = 8;
+  private static final int MOST_SAMPLES = 8;
 
   DerivedSlot(int firstTag) {
     super("derived", firstTag, 4);
@@ -24,150 +24,162 @@ final class DerivedSlot extends SlotEncoding {
 
   @Override
   boolean tryWrite(Table table, ColumnWriter writer) {
-    if (table.presentCount < SAMPLES
-        || table.slotBits >>> 4 == 0
-        || table.slot == table.nullWords) {
+    if (table.presentCount <= MOST_SAMPLES || table.slotBits >>> 4 == 0 || table.slot == table.nullWords) {
       return false;
     }
-    long[] rows = writer.stack.take(SAMPLES);
-    long[] words = table.words[table.slot];
-    int steps = 0;
-    int spread = 0;
-    for (int sample = 0; sample < SAMPLES; sample++) {
-      int index =
-          NumberColumn.sampleIndex(sample + 1, table.presentCount - 1) % (table.presentCount - 1);
-      rows[sample] = table.present[index + 1];
-      steps +=
-          NumberColumn.magnitude(words[(int) rows[sample]] - words[(int) table.present[index]]);
-    }
-    for (int sample = 0; sample < SAMPLES; sample++) {
-      spread +=
-          NumberColumn.magnitude(
-              words[(int) rows[sample]] - words[(int) rows[(sample + 1) % SAMPLES]]);
-    }
-    if (spread == 0) {
+    int samples = table.presentCount < 64 ? MOST_SAMPLES / 2 : MOST_SAMPLES;
+    long[] rows = writer.stack.take(samples);
+    int ownBits = sample(table, rows, samples);
+    if (ownBits < 0) {
       return false;
     }
-    int ownBits = Math.min(steps, spread);
-    if (table.presentCount >= 64 && ownBits >= 4 * SAMPLES && tryPairs(table, writer, rows)) {
-      return true;
+    int choice = -1;
+    if (samples == MOST_SAMPLES && ownBits >= 4 * samples) {
+      choice = findPair(table, rows, samples, writer.stack.take(PAIR_WINDOW));
     }
-    // A copy is always worth taking. Anything else must save over a bit a row.
-    int bestBits = Math.max(1, ownBits - SAMPLES * 3 / 2);
-    int best = -1;
-    for (int other = table.slot - 1;
-        other >= Math.max(table.nullWords, table.slot - NEAR_WINDOW);
-        other--) {
-      int bits =
-          table.hasData(other) ? bestBits : residualBits(words, table.words[other], rows, bestBits);
-      if (bits < bestBits) {
-        bestBits = bits;
-        best = other;
-      }
+    if (choice < 0) {
+      // A copy is always worth taking. Anything else must save over a bit a row.
+      choice = findNear(table, rows, samples, Math.max(1, ownBits - MOST_SAMPLES * 3 / 2));
     }
-    return best >= 0 && write(table, writer, NEAR, best, best);
+    return choice >= 0 && write(table, writer, choice >>> 16, table.slot - (choice >>> 8 & 0xFF), table.slot - (choice & 0xFF));
   }
 
-  /**
-   * Returns the bits by which the differences from another slot vary in the sample, up to a limit.
-   */
-  private static int residualBits(long[] words, long[] others, long[] rows, int limit) {
-    int row = (int) rows[SAMPLES - 1];
-    long previous = words[row] - others[row];
-    int bits = 0;
-    for (int sample = 0; sample < SAMPLES; sample++) {
-      row = (int) rows[sample];
-      long residual = words[row] - others[row];
-      bits += NumberColumn.magnitude(residual - previous);
-      previous = residual;
-      if (sample == 2 && bits * SAMPLES > limit * 4) {
-        return limit;
+  /** Packs an operation and the distances back to its operands. */
+  private static int choice(Table table, int operation, int left, int right) {
+    return operation << 16 | (table.slot - left) << 8 | (table.slot - right);
+  }
+
+  /** Picks rows, and returns the bits that they would take with no prediction; -1 if all are equal. */
+  private static int sample(Table table, long[] rows, int samples) {
+    long[] words = table.words[table.slot];
+    long previous = words[(int) table.present[0]];
+    int steps = 0;
+    int spread = 0;
+    for (int sample = 0; sample < samples; sample++) {
+      int index = NumberColumn.spreadIndex(sample + 1, table.presentCount - 1);
+      rows[sample] = table.present[index + 1];
+      long word = words[(int) rows[sample]];
+      steps += NumberColumn.magnitude(word - words[(int) table.present[index]]);
+      spread += NumberColumn.magnitude(word - previous);
+      previous = word;
+    }
+    return spread == 0 ? -1 : Math.min(steps, spread);
+  }
+
+  /** Returns the slot from which this one's differences vary least, if by fewer bits than a limit. */
+  private static int findNear(Table table, long[] rows, int samples, int limit) {
+    long[] words = table.words[table.slot];
+    int first = (int) table.present[0];
+    int choice = -1;
+    for (int other = table.slot - 1; other >= Math.max(table.nullWords, table.slot - NEAR_WINDOW); other--) {
+      long[] others = table.words[other];
+      long previous = words[first] - others[first];
+      int bits = table.hasData(other) ? limit : 0;
+      // It gives up once the samples so far have used well over their share of the limit.
+      for (int sample = 0; sample < samples && bits < limit; sample++) {
+        long residual = words[(int) rows[sample]] - others[(int) rows[sample]];
+        bits += NumberColumn.magnitude(residual - previous);
+        bits = bits * samples > limit * (sample + 2) ? limit : bits;
+        previous = residual;
+      }
+      if (bits < limit) {
+        limit = bits;
+        choice = choice(table, NEAR, other, other);
       }
     }
-    return bits;
+    return choice;
   }
 
   /** Looks for two slots that give this one exactly, first in a single row, as most pairs fail. */
-  private boolean tryPairs(Table table, ColumnWriter writer, long[] rows) {
+  private static int findPair(Table table, long[] rows, int samples, long[] operands) {
     long[] words = table.words[table.slot];
-    int probe = (int) rows[0];
-    for (int sample = 1; sample < SAMPLES; sample++) {
-      probe =
-          Math.abs(words[(int) rows[sample]]) > Math.abs(words[probe]) ? (int) rows[sample] : probe;
-    }
+    int probe = (int) rows[Math.abs(words[(int) rows[0]]) > Math.abs(words[(int) rows[1]]) ? 0 : 1];
     int first = Math.max(table.nullWords, table.slot - PAIR_WINDOW);
-    long[] operands = writer.stack.take(PAIR_WINDOW);
-    for (int slot = first; slot < table.slot; slot++) {
-      operands[slot - first] = table.words[slot][probe];
+    int count = table.slot - first;
+    for (int operand = 0; operand < count; operand++) {
+      operands[operand] = table.words[first + operand][probe];
     }
-    long wanted = words[probe];
-    for (int left = table.slot - 1; left >= first; left--) {
-      for (int right = table.slot - 1; right >= first; right--) {
-        long leftWord = operands[left - first];
-        long rightWord = operands[right - first];
-        if (leftWord + rightWord != wanted
-            && leftWord - rightWord != wanted
-            && leftWord * rightWord != wanted) {
-          continue;
-        }
-        for (int operation = SUM; operation <= PRODUCT; operation++) {
-          if (holds(table, operation, left, right, rows)) {
-            return write(table, writer, operation, left, right);
-          }
+    for (int left = count - 1; left >= 0; left--) {
+      for (int right = count; (right = previousMatch(operands, right, operands[left], words[probe])) >= 0; ) {
+        int operation = operationOf(table, first + left, first + right, rows, samples);
+        if (operation != NEAR) {
+          return choice(table, operation, first + left, first + right);
         }
       }
     }
-    return false;
+    return -1;
   }
 
-  /** Allows one miss, since an operand may be NULL. */
-  private static boolean holds(Table table, int operation, int left, int right, long[] rows) {
-    int misses = table.hasData(left) || table.hasData(right) ? SAMPLES : 0;
-    for (int sample = 0; sample < SAMPLES && misses < 2; sample++) {
-      int row = (int) rows[sample];
-      misses +=
-          table.words[table.slot][row]
-                  == predict(operation, table.words[left][row], table.words[right][row])
-              ? 0
-              : 1;
+  private static int previousMatch(long[] operands, int index, long left, long wanted) {
+    while (--index >= 0) {
+      long right = operands[index];
+      if (left + right == wanted || left - right == wanted || left * right == wanted) {
+        break;
+      }
     }
-    return misses < 2;
+    return index;
   }
 
-  private boolean write(Table table, ColumnWriter writer, int operation, int left, int right) {
+  /** Returns the operation that holds in the sample but for one row, where an operand may be NULL. */
+  private static int operationOf(Table table, int left, int right, long[] rows, int samples) {
+    int sums = 0;
+    int differences = 0;
+    int products = 0;
+    for (int sample = 0; sample < samples; sample++) {
+      int row = (int) rows[sample];
+      long word = table.words[table.slot][row];
+      long leftWord = table.words[left][row];
+      long rightWord = table.words[right][row];
+      sums += word == leftWord + rightWord ? 1 : 0;
+      differences += word == leftWord - rightWord ? 1 : 0;
+      products += word == leftWord * rightWord ? 1 : 0;
+    }
+    int most = Math.max(sums, Math.max(differences, products));
+    return most < samples - 1 ? NEAR : most == sums ? SUM : most == differences ? DIFFERENCE : PRODUCT;
+  }
+
+private boolean write(Table table, ColumnWriter writer, int operation, int left, int right) {
     writer.writeTag(this, operation);
     writer.writeVarint(table.slot - left);
     if (operation != NEAR) {
       writer.writeVarint(table.slot - right);
     }
-    long[] words = table.words[table.slot];
-    long[] lefts = table.words[left];
-    long[] rights = table.words[right];
     long[] residuals = writer.stack.take(table.count);
-    for (int row = 0; row < table.count; row++) {
-      residuals[row] = words[row] - predict(operation, lefts[row], rights[row]);
-    }
-    writer.writeNumbers(table.gather(residuals, writer.stack), table.presentCount, Encodings.TYPED);
+    predict(operation, table.words[left], table.words[right], residuals, table.count);
+    subtractFrom(table.words[table.slot], residuals, table.count);
+writer.writeNumbers(table.gather(residuals, writer.stack), table.presentCount, Encodings.TYPED);
     return true;
   }
 
-  private static long predict(int operation, long left, long right) {
-    return operation == NEAR
-        ? left
-        : operation == SUM ? left + right : operation == DIFFERENCE ? left - right : left * right;
+  private static void subtractFrom(long[] words, long[] predictions, int count) {
+    for (int row = 0; row < count; row++) {
+      predictions[row] = words[row] - predictions[row];
+    }
+  }
+
+  private static void predict(int operation, long[] lefts, long[] rights, long[] predictions, int count) {
+    long productMask = operation == PRODUCT ? -1 : 0;
+    long sign = operation == SUM ? 1 : operation == DIFFERENCE ? -1 : 0;
+    for (int row = 0; row < count; row++) {
+      long left = lefts[row];
+      predictions[row] = (left & ~productMask) + rights[row] * (sign + (left & productMask));
+    }
   }
 
   @Override
-  void read(ColumnReader reader, int operation, Table table, long[] data)
-      throws CorruptDataException {
+  void read(ColumnReader reader, int operation, Table table, long[] data) throws CorruptDataException {
     long[] lefts = table.words[table.readEarlierSlot(reader)];
     long[] rights = operation == NEAR ? lefts : table.words[table.readEarlierSlot(reader)];
     long[] words = table.words[table.slot];
     reader.readNumbers("differences", words, table.presentCount);
-    for (int index = 0; index < table.presentCount; index++) {
-      int row = (int) table.present[index];
-      words[index] += predict(operation, lefts[row], rights[row]);
-    }
+    predict(operation, lefts, rights, data, table.count);
+    add(table.gather(data, reader.stack), words, table.presentCount);
     table.spread(words, reader.stack);
+  }
+
+  private static void add(long[] predictions, long[] differences, int count) {
+    for (int index = 0; index < count; index++) {
+      differences[index] += predictions[index];
+    }
   }
 }

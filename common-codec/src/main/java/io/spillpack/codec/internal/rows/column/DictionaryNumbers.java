@@ -18,12 +18,25 @@ final class DictionaryNumbers extends NumberEncoding {
     if (maxDistinct < 2) {
       return false;
     }
-    long[] numbers = column.numbers;
     long[] codes = writer.stack.take(count);
-    short[] buckets = writer.codeTable.clear(maxDistinct);
-    long[] keys = writer.codeTable.keys;
-    int bits = writer.codeTable.bits;
-    int distinct = 0;
+    writer.codeTable.clear(maxDistinct);
+    int distinct = assignCodes(column.numbers, count, writer.codeTable, maxDistinct, codes);
+    if (distinct < 0) {
+      return false;
+    }
+    long[] entries = writer.stack.take(distinct);
+    System.arraycopy(writer.codeTable.keys, 0, entries, 0, distinct);
+    CodeTable.writeCodes(writer, this, codes, count, distinct);
+    writer.writeNumbers(entries, distinct, column.excluded | bit | Encodings.SCALED.bit);
+    return true;
+  }
+
+  /** Returns the count of distinct numbers, or -1 if there are too many. */
+  private static int assignCodes(long[] numbers, int count, CodeTable table, int maxDistinct, long[] codes) {
+    short[] buckets = table.buckets;
+    long[] keys = table.keys;
+    int bits = table.bits;
+int distinct = 0;
     for (int index = 0; index < count; index++) {
       long number = numbers[index];
       int bucket = CodeTable.bucketOf(number, bits);
@@ -32,27 +45,20 @@ final class DictionaryNumbers extends NumberEncoding {
         bucket = (bucket + 1) & ((1 << bits) - 1);
       }
       if (code < 0) {
-        if (CodeTable.isHopeless(index, distinct, maxDistinct)) {
-          return false;
-        }
-        code = distinct++;
+        if (CodeTable.isHopeless(index, distinct, maxDistinct)) { return -1; } code = distinct++;
         keys[code] = number;
         buckets[bucket] = (short) distinct;
       }
       codes[index] = code;
     }
-    long[] entries = writer.stack.take(distinct);
-    System.arraycopy(keys, 0, entries, 0, distinct);
-    CodeTable.writeCodes(writer, this, codes, count, distinct);
-    writer.writeNumbers(entries, distinct, column.excluded | bit | Encodings.SCALED.bit);
-    return true;
+    return distinct;
   }
 
   /** Returns the most entries with which a dictionary beats storing the numbers or their steps. */
   private static int worthwhileSize(NumberColumn column) {
     float otherBits =
-        Math.min(column.width, Math.min(column.centeredBits(), column.deltaBits()) + 2.5f);
-    if (column.centeredBits() < 6) {
+        Math.min(column.width, Math.min(column.centeredBits, column.deltaBits) + 2.5f);
+    if (column.centeredBits < 6) {
       // Most numbers are the same or close, so the wide ones decide the cost.
       otherBits = Math.max(otherBits, column.width / 8f);
     }

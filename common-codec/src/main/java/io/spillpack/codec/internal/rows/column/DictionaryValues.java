@@ -22,14 +22,27 @@ final class DictionaryValues extends ValueEncoding {
     }
     int maxDistinct =
         Math.min(count * (column.totalLength < 8 * count ? 5 : 7) / 8, CodeTable.MAX_DISTINCT);
-    byte[] bytes = column.bytes;
-    long[] spans = column.spans;
     long[] codes = writer.stack.take(count);
     long[] entries = writer.stack.take(maxDistinct);
-    short[] buckets = writer.codeTable.clear(maxDistinct);
-    long[] keys = writer.codeTable.keys;
-    int bits = writer.codeTable.bits;
-    boolean keysAreExact = column.maxLength < Long.BYTES;
+    writer.codeTable.clear(maxDistinct);
+    int distinct = assignCodes(column, writer.codeTable, maxDistinct, codes, entries);
+    if (distinct < 0) {
+      return false;
+    }
+    CodeTable.writeCodes(writer, this, codes, count, distinct);
+    writer.writeValues(entries, distinct, column.excluded | bit);
+    return true;
+  }
+
+  /** Returns the count of distinct values, or -1 if there are too many. */
+  private static int assignCodes(ValueColumn column, CodeTable table, int maxDistinct, long[] codes, long[] entries) {
+    byte[] bytes = column.bytes;
+    long[] spans = column.spans;
+    int count = column.count;
+    short[] buckets = table.buckets;
+    long[] keys = table.keys;
+    int bits = table.bits;
+boolean keysAreExact = column.maxLength < Long.BYTES;
     int distinct = 0;
     for (int index = 0; index < count; index++) {
       long span = spans[index];
@@ -42,19 +55,14 @@ final class DictionaryValues extends ValueEncoding {
       // A value that only shares its hash takes over the bucket, so none is compared more than
       // once.
       if (code < 0 || !(keysAreExact || Span.sameBytes(bytes, span, entries[code]))) {
-        if (CodeTable.isHopeless(index, distinct, maxDistinct)) {
-          return false;
-        }
-        code = distinct++;
+        if (CodeTable.isHopeless(index, distinct, maxDistinct)) { return -1; } code = distinct++;
         keys[code] = key;
         entries[code] = span;
         buckets[bucket] = (short) distinct;
       }
       codes[index] = code;
     }
-    CodeTable.writeCodes(writer, this, codes, count, distinct);
-    writer.writeValues(entries, distinct, column.excluded | bit);
-    return true;
+    return distinct;
   }
 
   /** Returns a hash, which for a value shorter than a word is the value and its length. */

@@ -1,7 +1,7 @@
 package io.spillpack.codec.internal.rows.column;
 
 /** A column of numbers that is about to be written, and what the encodings choose by. Reused. */
-final class NumberColumn {
+final class NumberColumn extends Column {
   static final int SAMPLES = 16;
 
   long[] numbers = new long[0];
@@ -22,16 +22,39 @@ final class NumberColumn {
   /** The bits in which some number differs from the one before. */
   long changingBits;
 
-  private boolean sampled;
-  private long center;
-  private float centeredBits;
-  private float deltaBits;
+  /** A number near the median. */
+  long center;
 
-  void describe(long[] numbers, int count, long excluded) {
+  /** The mean {@link #magnitude} of the distances from the center, in a sample. */
+  float centeredBits;
+
+  /** The mean {@link #magnitude} of the steps from one number to the next, in a sample. */
+  float deltaBits;
+
+  NumberColumn of(long[] numbers, int count, long excluded) {
     this.numbers = numbers;
     this.count = count;
     this.excluded = excluded;
-    long previous = numbers[0];
+    return this;
+  }
+
+  @Override
+  void write(ColumnWriter writer) {
+    scan(numbers, count);
+    if (width > 0) {
+      sample();
+    }
+    int mark = writer.stack.mark();
+    for (NumberEncoding encoding : Encodings.NUMBERS) {
+      if ((excluded & encoding.bit) == 0 && encoding.tryWrite(this, writer)) {
+        return;
+      }
+      writer.stack.release(mark);
+    }
+  }
+
+  private void scan(long[] numbers, int count) {
+long previous = numbers[0];
     long least = previous;
     long most = previous;
     long changing = 0;
@@ -50,19 +73,22 @@ final class NumberColumn {
     width = bitLength(most - least);
     runs = (int) changes + 1;
     changingBits = changing;
-    sampled = false;
+    
   }
 
   /**
    * Returns the index of a sample, below {@code count}. The steps are uneven, as data has periods.
    */
   static int sampleIndex(int sample, int count) {
-    return count <= SAMPLES
-        ? sample
-        : (int) ((((sample * 0x9E3779B9L) & 0xFFFFFFFFL) * count) >>> 32);
+    return count <= SAMPLES ? sample : spreadIndex(sample, count);
   }
 
-  static int bitLength(long number) {
+  /** Returns the index of a sample, which for a short column may be one that came before. */
+  static int spreadIndex(int sample, int count) {
+    return (int) ((((sample * 0x9E3779B9L) & 0xFFFFFFFFL) * count) >>> 32);
+  }
+
+static int bitLength(long number) {
     return Long.SIZE - Long.numberOfLeadingZeros(number);
   }
 
@@ -75,30 +101,8 @@ final class NumberColumn {
     return Math.max(Math.min(first, second), Math.min(Math.max(first, second), third));
   }
 
-  /** Returns a number near the median. */
-  long center() {
-    sample();
-    return center;
-  }
-
-  /** Returns the mean {@link #magnitude} of the distances from the center, in a sample. */
-  float centeredBits() {
-    sample();
-    return centeredBits;
-  }
-
-  /** Returns the mean {@link #magnitude} of the steps from one number to the next, in a sample. */
-  float deltaBits() {
-    sample();
-    return deltaBits;
-  }
-
   private void sample() {
-    if (sampled) {
-      return;
-    }
-    sampled = true;
-    center = count < 9 ? numbers[count / 2] : median(medianAt(0), medianAt(3), medianAt(6));
+center = count < 9 ? numbers[count / 2] : median(medianAt(0), medianAt(3), medianAt(6));
     int samples = Math.min(SAMPLES, count - 1);
     int centered = 0;
     int deltas = 0;

@@ -30,14 +30,27 @@ final class PointerSlot extends SlotEncoding {
     if (kind < 0) {
       return false;
     }
+    long[] words = table.words[table.slot];
+    long[] values = writer.stack.take(table.presentCount);
+    long[] exceptions = writer.stack.take(table.presentCount);
+    int exceptionCount = follow(table, kind, values, exceptions);
+    table.data[table.slot] = words;
+    writer.writeTag(this, kind | (exceptionCount > 0 ? HAS_EXCEPTIONS : 0));
+    if (exceptionCount > 0) {
+      SparseNumbers.writeExceptions(writer, table.gather(words, writer.stack), exceptions, exceptionCount, Encodings.TYPED);
+    }
+    writer.writeValues(values, table.presentCount - exceptionCount, kind == RESERVED ? 0 : Encodings.ON_REQUEST);
+    return true;
+  }
+
+  /** Lists the values and moves the cursors past them, and returns the count of exceptions. */
+  private static int follow(Table table, int kind, long[] values, long[] exceptions) {
     byte[] bytes = table.bytes;
     long[] words = table.words[table.slot];
     long[] cursors = table.cursors;
-    long[] values = writer.stack.take(table.presentCount);
-    long[] exceptions = writer.stack.take(table.presentCount);
     int valueCount = 0;
     int exceptionCount = 0;
-    for (int index = 0; index < table.presentCount; index++) {
+for (int index = 0; index < table.presentCount; index++) {
       int row = (int) table.present[index];
       long word = words[row];
       int start = Span.offset(table.rows[row]);
@@ -58,14 +71,7 @@ final class PointerSlot extends SlotEncoding {
         exceptions[exceptionCount++] = index;
       }
     }
-    table.data[table.slot] = words;
-    writer.writeTag(this, kind | (exceptionCount > 0 ? HAS_EXCEPTIONS : 0));
-    if (exceptionCount > 0) {
-      SparseNumbers.writeExceptions(
-          writer, table.gather(words, writer.stack), exceptions, exceptionCount, Encodings.TYPED);
-    }
-    writer.writeValues(values, valueCount, kind == RESERVED ? 0 : Encodings.ON_REQUEST);
-    return true;
+    return exceptionCount;
   }
 
   /** Returns the kind of pointer that the slot's first words are, or -1 if they are none. */
@@ -149,15 +155,21 @@ final class PointerSlot extends SlotEncoding {
     positions[exceptionCount] = -1;
     long[] exceptions = reader.readNumbers("exceptions", exceptionCount);
     long[] values = reader.readValues("values", presentCount - exceptionCount);
-    long[] words = table.words[table.slot];
-    long[] cursors = table.cursors;
     if (presentCount < table.count) {
-      Arrays.fill(words, 0, table.count, 0);
+      Arrays.fill(table.words[table.slot], 0, table.count, 0);
     }
     Arrays.fill(data, 0, table.count, 0);
-    byte[] arena = reader.arena();
-    int excepted = 0;
-    for (int index = 0; index < presentCount; index++) {
+    table.data[table.slot] = data;
+    point(table, kind, reader.arena(), values, positions, exceptions);
+  }
+
+  private static void point(Table table, int kind, byte[] arena, long[] values, long[] positions, long[] exceptions)
+      throws CorruptDataException {
+    long[] words = table.words[table.slot];
+    long[] data = table.data[table.slot];
+    long[] cursors = table.cursors;
+int excepted = 0;
+    for (int index = 0; index < table.presentCount; index++) {
       int row = (int) table.present[index];
       if (index == positions[excepted]) {
         words[row] = exceptions[excepted++];
@@ -174,6 +186,5 @@ final class PointerSlot extends SlotEncoding {
         cursors[row] += kind == RESERVED ? RESERVED_LENGTH : Span.padded(length);
       }
     }
-    table.data[table.slot] = data;
   }
 }

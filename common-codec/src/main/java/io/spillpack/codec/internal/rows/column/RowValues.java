@@ -37,24 +37,15 @@ final class RowValues extends ValueEncoding {
     table.bytes = column.bytes;
     table.rows = column.spans;
     table.start(count, fixedWords, nullBitOffset, writer.stack);
-    long[] nullBitsInUse = writer.stack.take(table.nullWords);
+    table.nullBitsInUse = writer.stack.take(table.nullWords);
     for (int slot = 0; slot < fixedWords; slot++) {
-      long[] words = table.startSlot(slot, writer.stack);
-      table.slotBits = gather(column, slot, words);
-      int mark = writer.stack.mark();
+      table.slotBits = gather(column, slot, table.startSlot(slot, writer.stack));
       if (slot < table.nullWords) {
-        nullBitsInUse[slot] = table.slotBits;
-        writer.writeNumbers(words, count, Encodings.TYPED);
-      } else {
-        if ((nullBitsInUse[table.nullWord()] >>> table.nullBit() & 1) != 0 && nullsAreZero(table)) {
-          writer.writeByte(Encodings.NULLABLE_TAG);
-          table.selectNotNull(writer.stack);
-        }
-        writeSlot(table, writer);
+        table.nullBitsInUse[slot] = table.slotBits;
       }
-      writer.stack.release(mark);
+      writer.write(table);
     }
-    writeTails(table, writer);
+writeTails(table, writer);
     return true;
   }
 
@@ -70,35 +61,19 @@ final class RowValues extends ValueEncoding {
     return bits;
   }
 
-  private static boolean nullsAreZero(Table table) {
-    long[] nulls = table.words[table.nullWord()];
-    long[] words = table.words[table.slot];
-    int bit = table.nullBit();
-    long bits = 0;
-    for (int row = 0; row < table.count; row++) {
-      bits |= words[row] & -(nulls[row] >>> bit & 1);
-    }
-    return bits == 0;
-  }
-
-  private static void writeSlot(Table table, ColumnWriter writer) {
-    if (table.presentCount == 0) {
-      return;
-    }
-    for (SlotEncoding encoding : Encodings.SLOTS) {
-      if (encoding.tryWrite(table, writer)) {
-        return;
-      }
-    }
-    writer.writeNumbers(table.gather(table.words[table.slot], writer.stack), table.presentCount);
-  }
-
-  /** Writes the bytes at the ends of rows that no slot accounted for. */
+  
+/** Writes the bytes at the ends of rows that no slot accounted for. */
   private static void writeTails(Table table, ColumnWriter writer) {
     long[] positions = writer.stack.take(table.count);
     long[] tails = writer.stack.take(table.count);
+    int tailCount = findTails(table, positions, tails);
+    writer.writeIndexes(positions, tailCount);
+    writer.writeText(tails, tailCount);
+  }
+
+  private static int findTails(Table table, long[] positions, long[] tails) {
     int tailCount = 0;
-    for (int row = 0; row < table.count; row++) {
+for (int row = 0; row < table.count; row++) {
       int cursor = (int) table.cursors[row];
       int length = Span.length(table.rows[row]) - cursor;
       if (length > 0) {
@@ -106,8 +81,7 @@ final class RowValues extends ValueEncoding {
         tails[tailCount++] = Span.of(Span.offset(table.rows[row]) + cursor, length);
       }
     }
-    writer.writeIndexes(positions, tailCount);
-    writer.writeText(tails, tailCount);
+    return tailCount;
   }
 
   @Override
@@ -138,9 +112,12 @@ final class RowValues extends ValueEncoding {
     reader.allocateZeroedValues(spans, count);
     byte[] arena = reader.arena();
     for (int slot = 0; slot < fixedWords; slot++) {
-      scatter(table, slot, spans, arena);
+      scatterWords(table.words[slot], slot * Long.BYTES, spans, count, arena);
+      if (table.hasData(slot)) {
+        scatterData(table.words[slot], table.data[slot], spans, count, arena);
+      }
     }
-    for (int index = 0; index < tailCount; index++) {
+for (int index = 0; index < tailCount; index++) {
       int row = (int) positions[index];
       int target = Span.offset(spans[row]) + (int) table.cursors[row];
       System.arraycopy(arena, Span.offset(tails[index]), arena, target, Span.length(tails[index]));
@@ -171,14 +148,15 @@ final class RowValues extends ValueEncoding {
     reader.stack.release(mark);
   }
 
-  private static void scatter(Table table, int slot, long[] rows, byte[] arena) {
-    long[] words = table.words[slot];
-    for (int row = 0; row < table.count; row++) {
-      Bytes.putLong(arena, Span.offset(rows[row]) + slot * Long.BYTES, words[row]);
+  private static void scatterWords(long[] words, int position, long[] rows, int count, byte[] arena) {
+    for (int row = 0; row < count; row++) {
+      Bytes.putLong(arena, Span.offset(rows[row]) + position, words[row]);
     }
-    long[] data = table.data[slot];
-    for (int row = 0; table.hasData(slot) && row < table.count; row++) {
-      int target = Span.offset(rows[row]) + Span.offset(words[row]);
+  }
+
+  private static void scatterData(long[] pointers, long[] data, long[] rows, int count, byte[] arena) {
+    for (int row = 0; row < count; row++) {
+      int target = Span.offset(rows[row]) + Span.offset(pointers[row]);
       Span.copyIntoZeros(arena, Span.offset(data[row]), target, Span.length(data[row]));
     }
   }

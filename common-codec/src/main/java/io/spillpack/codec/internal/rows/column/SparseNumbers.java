@@ -16,7 +16,7 @@ final class SparseNumbers extends NumberEncoding {
       return false;
     }
     long[] numbers = column.numbers;
-    long common = column.center();
+    long common = column.center;
     long[] positions = writer.stack.take(count);
     int others = 0;
     for (int index = 0; index < count; index++) {

@@ -37,7 +37,7 @@ final class SplitNumbers extends NumberEncoding {
   }
 
   private static boolean hasFewExponents(NumberColumn column) {
-    long center = column.center() << 1 >>> (FRACTION_BITS + 1);
+    long center = column.center << 1 >>> (FRACTION_BITS + 1);
     int near = 0;
     for (int sample = 0; sample < NumberColumn.SAMPLES; sample++) {
       long number = column.numbers[NumberColumn.sampleIndex(sample, column.count)];

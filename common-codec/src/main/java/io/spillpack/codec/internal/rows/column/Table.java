@@ -4,7 +4,7 @@ import io.spillpack.CorruptDataException;
 import java.util.Arrays;
 
 /** Rows that are being taken apart or put together, one slot at a time. Reused. */
-final class Table {
+final class Table extends Column {
   private static final long[] NONE = new long[0];
 
   /** When writing, the block. */
@@ -35,6 +35,9 @@ final class Table {
 
   /** When writing, the bits that are set in the current slot of some row. */
   long slotBits;
+
+  /** When writing, for each null word, the bits that are set in some row. */
+  long[] nullBitsInUse = NONE;
 
   /** The indexes of the rows whose current slot is stored: all, or those where it is not NULL. */
   long[] present = NONE;
@@ -72,6 +75,39 @@ final class Table {
     data[slot] = NONE;
     words[slot] = stack.take(count);
     return words[slot];
+  }
+
+  /** Writes the current slot. */
+  @Override
+  void write(ColumnWriter writer) {
+    if (slot < nullWords) {
+      writer.writeNumbers(words[slot], count, Encodings.TYPED);
+      return;
+    }
+    if ((nullBitsInUse[nullWord()] >>> nullBit() & 1) != 0 && nullsAreZero()) {
+      writer.writeByte(Encodings.NULLABLE_TAG);
+      selectNotNull(writer.stack);
+    }
+    if (presentCount == 0) {
+      return;
+    }
+    for (SlotEncoding encoding : Encodings.SLOTS) {
+      if (encoding.tryWrite(this, writer)) {
+        return;
+      }
+    }
+    writer.writeNumbers(gather(words[slot], writer.stack), presentCount);
+  }
+
+  private boolean nullsAreZero() {
+    long[] nulls = words[nullWord()];
+    long[] slotWords = words[slot];
+    int bit = nullBit();
+    long bits = 0;
+    for (int row = 0; row < count; row++) {
+      bits |= slotWords[row] & -((nulls[row] >>> bit) & 1);
+    }
+    return bits == 0;
   }
 
   /** Reads how far back an earlier slot lies, and returns that slot. */

@@ -3,7 +3,7 @@ package io.spillpack.codec.internal.rows.column;
 /**
  * A column of byte strings that is about to be written, and what the encodings choose by. Reused.
  */
-final class ValueColumn {
+final class ValueColumn extends Column {
   /** The block, which the spans point into. */
   byte[] bytes = new byte[0];
 
@@ -20,12 +20,38 @@ final class ValueColumn {
   /** The bits that are set in some length. */
   int lengthBits;
 
-  void describe(byte[] bytes, long[] spans, int count, long excluded) {
+  
+
+  ValueColumn of(byte[] bytes, long[] spans, int count, long excluded) {
     this.bytes = bytes;
     this.spans = spans;
     this.count = count;
     this.excluded = excluded;
-    int least = Integer.MAX_VALUE;
+    return this;
+  }
+
+  @Override
+  void write(ColumnWriter writer) {
+    scan(spans, count);
+    int mark = writer.stack.mark();
+    for (ValueEncoding encoding : Encodings.VALUES) {
+      if ((excluded & encoding.bit) == 0 && encoding.tryWrite(this, writer)) {
+        return;
+      }
+      writer.stack.release(mark);
+    }
+  }
+
+  /** Puts the length of each value in a column, and returns it. */
+  long[] lengths(long[] lengths) {
+    for (int index = 0; index < count; index++) {
+      lengths[index] = Span.length(spans[index]);
+    }
+    return lengths;
+  }
+
+  private void scan(long[] spans, int count) {
+int least = Integer.MAX_VALUE;
     int most = 0;
     int total = 0;
     int bits = 0;
