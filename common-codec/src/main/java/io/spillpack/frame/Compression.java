@@ -27,7 +27,15 @@ public final class Compression {
   /** The largest block size that fits the 200 streams of a Spark task into 32 MiB. */
   private static final int DEFAULT_BLOCK_SIZE = 128 * 1024;
 
-  private static final int DEFAULT_ZSTD_LEVEL = 1;
+  /** As in zstd itself, level 0 leaves the choice to us. */
+  private static final int DEFAULT_ZSTD_LEVEL = 0;
+
+  /** At level 1, independent blocks are up to 9% larger than the one stream of Spark's zstd. */
+  private static final int LEVEL_FOR_BLOCKS = 3;
+
+  /** The text of rows is short, and gains less from a stronger level. */
+  private static final int LEVEL_FOR_TEXT = 1;
+
   private static final String AUTO = "auto";
 
   private final String codec;
@@ -75,7 +83,10 @@ public final class Compression {
     return List.copyOf(names);
   }
 
-  /** Returns a copy that uses this level wherever it uses zstd. */
+  /**
+   * Returns a copy that uses this level wherever it uses zstd. The default, 0, means level 3 for
+   * whole blocks and level 1 for the text of rows.
+   */
   public Compression withZstdLevel(int zstdLevel) {
     checkRange("zstd level", zstdLevel, MIN_ZSTD_LEVEL, MAX_ZSTD_LEVEL);
     return new Compression(codec, zstdLevel, blockSize, verify, observer);
@@ -134,7 +145,8 @@ public final class Compression {
   MethodChooser newChooser(Statistics statistics) {
     BlockCodec method = plainMethod();
     if (codec.equals(AUTO) || codec.equals("rows")) {
-      return new RowChooser(new RowCodec(method), method, codec.equals(AUTO), statistics);
+      return new RowChooser(
+          new RowCodec(zstd(LEVEL_FOR_TEXT)), method, codec.equals(AUTO), statistics);
     }
     return candidates -> candidates.offer(method);
   }
@@ -144,10 +156,14 @@ public final class Compression {
       case AUTO:
       case "rows":
       case "zstd":
-        return new ZstdCodec(zstdLevel);
+        return zstd(LEVEL_FOR_BLOCKS);
       default:
         return Objects.requireNonNull(Codecs.installed().byName(codec));
     }
+  }
+
+  private BlockCodec zstd(int ownChoice) {
+    return new ZstdCodec(zstdLevel == DEFAULT_ZSTD_LEVEL ? ownChoice : zstdLevel);
   }
 
   private static void checkRange(String what, int value, int least, int most) {

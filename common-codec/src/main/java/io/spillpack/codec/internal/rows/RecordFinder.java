@@ -1,5 +1,6 @@
 package io.spillpack.codec.internal.rows;
 
+import io.spillpack.codec.internal.rows.column.Shape;
 import io.spillpack.codec.internal.rows.column.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -9,10 +10,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordFinder {
   /** Chance seldom gives a chain this long. A shorter one must reach the end of the block. */
-  private static final int CONVINCING_CHAIN = 4;
+  private static final int CONVINCING_CHAIN = 6;
 
   /** How far to look for a chain. Farther finds longer rows, and slows blocks that have none. */
   private static final int SEARCH_LIMIT = 16 * 1024;
+
+  /** Records up to this long are too many to walk just to find the last. */
+  private static final int SHORT_RECORD = 128;
+
+  private static final int TAIL_LENGTH = 32 * SHORT_RECORD;
 
   private RecordLayout layout = RecordLayouts.ALL[0];
 
@@ -24,9 +30,9 @@ final class RecordFinder {
   /** Returns where the first chain of any layout starts, or -1. */
   int findFirst(byte[] block, int from, int end) {
     int limit = Math.min(end - Long.BYTES, from + SEARCH_LIMIT);
-    for (int offset = from; offset < limit; offset++) {
-      RecordLayout found =
-          RecordLayouts.mayStartRecord(block, offset) ? layoutAt(block, offset, end) : null;
+    for (int offset = from; (offset = nextCandidate(block, offset, limit)) >= 0; offset++) {
+      // A sorter's stream has a count before its first record.
+      RecordLayout found = layoutAt(block, offset, end, offset - from <= Integer.BYTES);
       if (found != null) {
         layout = found;
         return offset;
@@ -41,73 +47,106 @@ final class RecordFinder {
    * @return how many there are
    */
   int collect(byte[] block, int start, int end, long[] bodies) {
-    RecordLayout layout = this.layout;
     int count = 0;
-    int offset = start;
-    while (offset >= 0 && offset + layout.headerLength <= end) {
-      int body = offset + layout.headerLength;
-      int length = layout.bodyLength(block, offset, end);
-      if (length >= 0 && length <= end - body) {
-        bodies[count++] = Span.of(body, length);
-        offset = body + length;
-      } else {
-        offset = findNext(block, offset + 1, end);
-      }
+    for (int offset = start; offset >= 0; ) {
+      count = walk(layout, block, offset, end, bodies, count);
+      offset =
+          findNext(block, Span.offset(bodies[count - 1]) + Span.length(bodies[count - 1]) + 1, end);
     }
     return count;
   }
 
-  /** Returns where the chain from {@code start} has its last whole record end. */
-  int endOfChain(byte[] block, int start, int end) {
-    int offset = start;
-    while (offset + layout.headerLength <= end) {
-      int length = layout.bodyLength(block, offset, end);
-      if (length < 0 || length > end - offset - layout.headerLength) {
-        break;
-      }
+  /** Returns where the last whole record ends, or {@code from} if there is none. */
+  int endOfRecords(byte[] block, int from, int end) {
+    int offset = findFirst(block, from, end);
+    if (offset >= 0
+        && end - offset > TAIL_LENGTH
+        && layout.bodyLength(block, offset, end) <= SHORT_RECORD) {
+      offset = Math.max(offset, findNext(block, end - TAIL_LENGTH, end));
+    }
+    int last = from;
+    for (; offset >= 0; offset = findNext(block, last + 1, end)) {
+      last = endOfChain(layout, block, offset, end);
+    }
+    return last;
+  }
+
+  private static int walk(
+      RecordLayout layout, byte[] block, int offset, int end, long[] bodies, int count) {
+    for (int length; (length = wholeBodyLength(layout, block, offset, end)) >= 0; ) {
+      bodies[count++] = Span.of(offset + layout.headerLength, length);
+      offset += layout.headerLength + length;
+    }
+    return count;
+  }
+
+  private static int endOfChain(RecordLayout layout, byte[] block, int offset, int end) {
+    for (int length; (length = wholeBodyLength(layout, block, offset, end)) >= 0; ) {
       offset += layout.headerLength + length;
     }
     return offset;
   }
 
+  private static int wholeBodyLength(RecordLayout layout, byte[] block, int offset, int end) {
+    int room = end - offset - layout.headerLength;
+    int length = room < 0 ? -1 : layout.bodyLength(block, offset, end);
+    return length <= room ? length : -1;
+  }
+
   private int findNext(byte[] block, int from, int end) {
-    int limit = Math.min(end - Long.BYTES, from + SEARCH_LIMIT);
-    for (int offset = from; offset < limit; offset++) {
-      if (RecordLayouts.mayStartRecord(block, offset)
-          && isChain(layout, block, offset, end, false)) {
+    // A chain needs two whole records, which spares most blocks a search of their cut last one.
+    int limit =
+        Math.min(end - 2 * (layout.headerLength + RecordLayout.MIN_ROW), from + SEARCH_LIMIT);
+    for (int offset = from; (offset = nextCandidate(block, offset, limit)) >= 0; offset++) {
+      if (isChain(layout, block, offset, end, false)) {
         return offset;
       }
     }
     return -1;
   }
 
-  private static @Nullable RecordLayout layoutAt(byte[] block, int offset, int end) {
+  private static int nextCandidate(byte[] block, int from, int limit) {
+    for (int offset = from; offset < limit; offset++) {
+      if (RecordLayouts.mayStartRecord(block, offset)) {
+        return offset;
+      }
+    }
+    return -1;
+  }
+
+  private static @Nullable RecordLayout layoutAt(
+      byte[] block, int offset, int end, boolean atStart) {
     for (RecordLayout layout : RecordLayouts.ALL) {
-      if (isChain(layout, block, offset, end, offset <= Integer.BYTES)
-          && layout.isLikely(block, offset, end)) {
+      if (isChain(layout, block, offset, end, atStart) && layout.isLikely(block, offset, end)) {
         return layout;
       }
     }
     return null;
   }
 
-  /** At the start of a stream, one record that ends exactly with the block is a chain too. */
+  /**
+   * At the start of a block, one record that ends exactly with it is a chain too. Elsewhere the
+   * first must look like a row, since the offsets in a long array make chains of their own.
+   */
   private static boolean isChain(
       RecordLayout layout, byte[] block, int start, int end, boolean atStart) {
     int offset = start;
-    for (int whole = 0; whole < CONVINCING_CHAIN; whole++) {
-      if (offset + layout.headerLength > end) {
-        return whole >= 2 || (whole == 1 && atStart && offset == end);
-      }
+    int whole = 0;
+    for (; whole < CONVINCING_CHAIN && offset + layout.headerLength <= end; whole++) {
       int length = layout.bodyLength(block, offset, end);
       if (length < 0) {
         return false;
       }
       offset += layout.headerLength + length;
       if (offset > end) {
-        return whole >= 2;
+        break;
       }
     }
-    return true;
+    if (whole < 2) {
+      return whole == 1 && atStart && offset == end;
+    }
+    return atStart
+        || Shape.ENGINE_ROWS.looksLikeRow(
+            block, Span.of(start + layout.headerLength, layout.keyLength(block, start, end)));
   }
 }

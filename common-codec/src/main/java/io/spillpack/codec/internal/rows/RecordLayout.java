@@ -48,9 +48,9 @@ abstract class RecordLayout {
     return -1;
   }
 
-  /** Returns the length of the first of a record's two rows. */
-  int keyLength(byte[] block, int offset) {
-    throw new UnsupportedOperationException(name + " has no keys");
+  /** Returns the length of the first row of a record that {@link #bodyLength} has accepted. */
+  int keyLength(byte[] block, int offset, int end) {
+    return bodyLength(block, offset, end);
   }
 
   /** Returns whether records that start here and parse as this layout are better read by it. */

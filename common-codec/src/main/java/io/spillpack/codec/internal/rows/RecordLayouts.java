@@ -110,7 +110,7 @@ public final class RecordLayouts {
     @Override
     int bodyLength(byte[] block, int offset, int end) {
       int body = Bytes.getBigEndianInt(block, offset) - 4;
-      int key = keyLength(block, offset);
+      int key = keyLength(block, offset, end);
       return isRowLength(key) && isRowLength(body) && isRowLength(body - key) ? body : -1;
     }
 
@@ -126,7 +126,7 @@ public final class RecordLayouts {
     }
 
     @Override
-    int keyLength(byte[] block, int offset) {
+    int keyLength(byte[] block, int offset, int end) {
       return Bytes.getInt(block, offset + 12);
     }
   }
@@ -142,7 +142,7 @@ public final class RecordLayouts {
 
     @Override
     int bodyLength(byte[] block, int offset, int end) {
-      int key = keyLength(block, offset);
+      int key = keyLength(block, offset, end);
       if (!isRowLength(key)) {
         return -1;
       }
@@ -165,7 +165,7 @@ public final class RecordLayouts {
     }
 
     @Override
-    int keyLength(byte[] block, int offset) {
+    int keyLength(byte[] block, int offset, int end) {
       return Bytes.getBigEndianInt(block, offset);
     }
 
@@ -194,14 +194,14 @@ public final class RecordLayouts {
       if (offset < 0 || offset + 4 > end) {
         return -1;
       }
-      int length = keyLength(block, offset);
+      int length = keyLength(block, offset, end);
       return isRowLength(length) && offset + 4 + length <= end ? offset + 4 + length : -1;
     }
 
     /** Counts the bits up to the highest that differs, in the first words of two rows. */
     private int distance(byte[] block, int first, int second) {
-      int firstLength = Math.min(keyLength(block, first), COMPARED_BYTES);
-      int secondLength = Math.min(keyLength(block, second), COMPARED_BYTES);
+      int firstLength = Math.min(Bytes.getBigEndianInt(block, first), COMPARED_BYTES);
+      int secondLength = Math.min(Bytes.getBigEndianInt(block, second), COMPARED_BYTES);
       int bits = Math.abs(firstLength - secondLength) * Byte.SIZE;
       for (int position = 4;
           position < Math.min(firstLength, secondLength);

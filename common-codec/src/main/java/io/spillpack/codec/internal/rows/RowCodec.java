@@ -43,9 +43,10 @@ public final class RowCodec implements BlockCodec {
   /** Returns how many of the bytes make a block that ends with a whole record, or all of them. */
   public static int recordBoundary(byte[] source, int offset, int length) {
     RowEncoder encoder = ENCODERS.take();
-    int boundary = encoder.recordBoundary(source, offset, length);
+    int end = encoder.finder.endOfRecords(source, offset, offset + length);
     ENCODERS.recycle(encoder);
-    return boundary;
+    // What is cut off waits for the next block, and must leave that one room to grow.
+    return end - offset > length / 2 ? end - offset : length;
   }
 
   @Override

@@ -104,7 +104,7 @@ final class RowDecoder {
     byte[] arena = reader.arena();
     int separator = layout.separatorLength();
     int position = start;
-int gap = 0;
+    int gap = 0;
     for (int index = 0; index < count; index++) {
       if (gapPositions[gap] == index) {
         position = copy(arena, gaps[gap++], target, position, end);
@@ -114,12 +114,13 @@ int gap = 0;
       if (separator >= 0) {
         position = copy(arena, values[index], target, position + separator, end);
       }
-      layout.writeHeader(target, record, Span.length(keys[index]), Span.length(values[index]), extras[index]);
+      layout.writeHeader(
+          target, record, Span.length(keys[index]), Span.length(values[index]), extras[index]);
     }
     return gapPositions[gap] == count ? copy(arena, gaps[gap], target, position, end) : position;
   }
 
-/**
+  /**
    * Copies a value to the caller's array, touching nothing from {@code end} on; returns its end.
    */
   private static int copy(byte[] arena, long span, byte[] target, int position, int end)

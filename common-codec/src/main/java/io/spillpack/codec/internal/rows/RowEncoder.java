@@ -13,26 +13,10 @@ final class RowEncoder {
   /** The most that a payload has besides its text and its columns. */
   static final int MAX_OVERHEAD = 8;
 
-  private final RecordFinder finder = new RecordFinder();
+  final RecordFinder finder = new RecordFinder();
   private final ColumnWriter writer = new ColumnWriter();
   private byte[] block = new byte[0];
   private long[] bodies = new long[0];
-
-  /** Returns where the last whole record ends, or the length if that is not near the end. */
-  int recordBoundary(byte[] source, int offset, int length) {
-    int end = offset + length;
-    // Most rows are short, and then a chain near the end spares the walk from the start.
-    for (int window = Math.min(length, 4096); ; window = Math.min(length, window * 8)) {
-      int start = finder.findFirst(source, end - window, end);
-      int boundary = start < 0 ? offset : finder.endOfChain(source, start, end);
-      if (end - boundary <= Math.min(window, length) / 2) {
-        return boundary - offset;
-      }
-      if (window == length) {
-        return length;
-      }
-    }
-  }
 
   /** Returns the length of the payload, or -1 if the block has no rows or they do not shrink. */
   int encode(
@@ -63,7 +47,9 @@ final class RowEncoder {
     writer.writeVarint(count);
     writeGaps(layout, count, end);
     writeRecords(layout, count);
-    if (!writer.isWithinLimits() || writer.outputLength() >= length) {
+    // Bytes that are mostly not rows do better in one piece, under a stronger zstd.
+    boolean mostlyOpaque = writer.opaqueLength() > length / 3 * 2;
+    if (mostlyOpaque || !writer.isWithinLimits() || writer.outputLength() >= length) {
       return -1;
     }
     return writePayload(textCodec, target, targetOffset);
@@ -99,7 +85,7 @@ final class RowEncoder {
 
   private int findGaps(int headerLength, int count, int end, long[] positions, long[] gaps) {
     int gapCount = 0;
-int previousEnd = Span.SLACK;
+    int previousEnd = Span.SLACK;
     for (int index = 0; index <= count; index++) {
       int start = index < count ? Span.offset(bodies[index]) - headerLength : end;
       if (start > previousEnd) {
@@ -134,8 +120,9 @@ int previousEnd = Span.SLACK;
     int separator = layout.separatorLength();
     for (int index = 0; index < count; index++) {
       int body = Span.offset(bodies[index]);
-      int keyLength = layout.keyLength(block, body - layout.headerLength);
-      values[index] = Span.of(body + keyLength + separator, Span.length(bodies[index]) - keyLength - separator);
+      int keyLength = layout.keyLength(block, body - layout.headerLength, block.length);
+      values[index] =
+          Span.of(body + keyLength + separator, Span.length(bodies[index]) - keyLength - separator);
       bodies[index] = Span.of(body, keyLength);
     }
     return values;

@@ -39,7 +39,8 @@ final class SortPrefix {
   }
 
   /** Adds each row's prediction, times a sign of 1 or -1, to its extra number. */
-  static void addPredictions(byte[] bytes, long[] rows, int rule, int sign, long[] extras, int count) {
+  static void addPredictions(
+      byte[] bytes, long[] rows, int rule, int sign, long[] extras, int count) {
     for (int index = 0; rule != NO_RULE && index < count; index++) {
       extras[index] += sign * predict(bytes, rows[index], rule);
     }

@@ -28,7 +28,6 @@ final class CodeTable {
   void clear(int maxDistinct) {
     bits = NumberColumn.bitLength(4L * maxDistinct - 1);
     Arrays.fill(buckets, 0, 1 << bits, (short) 0);
-    
   }
 
   static int bucketOf(long key, int bits) {

@@ -4,8 +4,8 @@ package io.spillpack.codec.internal.rows.column;
  * Something that is about to be written in the first encoding that takes it.
  *
  * <p>All three kinds are written through one call in {@link ColumnWriter}, which the JIT therefore
- * does not inline. Inlined, the choice was compiled again into each encoding that nests another, and
- * the codec took twice as long to reach its speed.
+ * does not inline. Inlined, the choice was compiled again into each encoding that nests another,
+ * and the codec took twice as long to reach its speed.
  */
 abstract class Column {
   abstract void write(ColumnWriter writer);

@@ -33,7 +33,7 @@ public final class ColumnStack {
     columns[height] = new long[length];
   }
 
-/** Returns a mark for {@link #release}. */
+  /** Returns a mark for {@link #release}. */
   int mark() {
     return height;
   }

@@ -25,6 +25,7 @@ public final class ColumnWriter {
   private int position;
   private byte[] text = new byte[0];
   private int textLength;
+  private int opaqueLength;
   private int depth;
   private int entriesLeft;
 
@@ -43,6 +44,7 @@ public final class ColumnWriter {
     stack.reset(blockLength);
     position = 0;
     textLength = 0;
+    opaqueLength = 0;
     depth = 0;
     entriesLeft = Limits.maxEntries(blockLength);
   }
@@ -68,6 +70,11 @@ public final class ColumnWriter {
     return textLength;
   }
 
+  /** Returns how much of the text came through {@link #writeText}. */
+  public int opaqueLength() {
+    return opaqueLength;
+  }
+
   /** Writes a column of numbers, which it leaves unchanged. An empty column takes no bytes. */
   public void writeNumbers(long[] numbers, int count) {
     writeNumbers(numbers, count, 0);
@@ -80,14 +87,16 @@ public final class ColumnWriter {
     writeNested(numberColumns[depth].of(numbers, count, excludedHere(excluded)), count);
   }
 
-/** Writes a column of spans of the block that do not overlap, and leaves it unchanged. */
+  /** Writes a column of spans of the block that do not overlap, and leaves it unchanged. */
   void writeValues(long[] spans, int count) {
     writeValues(spans, count, Encodings.ON_REQUEST);
   }
 
   /** Writes a column of values that are known to have no structure. */
   public void writeText(long[] spans, int count) {
+    int before = textLength;
     writeValues(spans, count, ~Encodings.TEXT.bit);
+    opaqueLength += textLength - before;
   }
 
   /** Writes a column of values that are known to be rows, each of whole words. */
@@ -109,12 +118,12 @@ public final class ColumnWriter {
     stack.release(mark);
   }
 
-/** Writes the lengths of a column's values as a column of numbers. */
+  /** Writes the lengths of a column's values as a column of numbers. */
   void writeLengths(ValueColumn column) {
     writeNumbers(column.lengths(stack.take(column.count)), column.count, Encodings.NOT_FOR_COUNTS);
   }
 
-/** Writes rising indexes as their count, and a column of how many indexes each skips. */
+  /** Writes rising indexes as their count, and a column of how many indexes each skips. */
   public void writeIndexes(long[] indexes, int count) {
     writeVarint(count);
     if (count > 0) {
@@ -131,7 +140,7 @@ public final class ColumnWriter {
     return skips;
   }
 
-/** Returns the table that belongs to the column being written. */
+  /** Returns the table that belongs to the column being written. */
   Table table() {
     return tables[depth];
   }

@@ -4,95 +4,127 @@ import io.spillpack.CorruptDataException;
 import java.util.Arrays;
 
 /**
- * Doubles (variant 0) or floats (variant 1) that began as decimals, as whole numbers over a power
- * of ten. Any whose bits do not come back from the division, such as NaN and -0.0, is an exception.
+ * Floating-point numbers that began as decimals, as whole numbers over a power of ten. Any whose
+ * bits do not come back from the division, such as NaN and -0.0, is an exception.
  */
 final class DecimalNumbers extends NumberEncoding {
+  private static final int DOUBLES = 0;
+  private static final int FLOATS = 1;
+
+  /** Floats that were cast to doubles. */
+  private static final int WIDENED = 2;
+
+  /** Doubles that arithmetic has left a few last places off, with a column of those errors. */
+  private static final int INEXACT = 3;
+
+  private static final int MAX_ERROR = 4;
   private static final int MAX_DIGITS = 18;
   private static final double[] POWERS_OF_TEN = new double[MAX_DIGITS + 1];
 
-  /** Past these, a whole number is hardly shorter than the bits it stands for. */
-  private static final double DOUBLE_LIMIT = 0x1p46;
-
-  private static final double FLOAT_LIMIT = 0x1p21;
+  /** The bits of a double's fraction that a float's lacks. */
+  private static final long WIDENING_BITS = (1L << 29) - 1;
 
   static {
     Arrays.setAll(POWERS_OF_TEN, digits -> Double.parseDouble("1e" + digits));
   }
 
   DecimalNumbers(int firstTag) {
-    super("decimal", firstTag, 2);
+    super("decimal", firstTag, 4);
   }
 
   @Override
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
+    int count = column.count;
     boolean floats = column.min >= 0 && column.max >>> 32 == 0;
     // Whole numbers of any common size would be tiny as floating point.
-    if (column.count < 3
-        || (floats ? column.max < 1 << 29 : column.min > -(1L << 58) && column.max < 1L << 61)) {
+    boolean whole =
+        floats ? column.max < 1 << 29 : column.min > -(1L << 58) && column.max < 1L << 61;
+    if (count < 3 || whole) {
       return false;
     }
-    int digits = likelyDigits(column, floats);
+    int type = floats ? FLOATS : (column.changingBits & WIDENING_BITS) == 0 ? WIDENED : DOUBLES;
+    int digits = likelyDigits(column, type, writer.stack.take(MAX_DIGITS + 1));
     if (digits < 0) {
       return false;
     }
-    long[] numbers = column.numbers;
-    int count = column.count;
     long[] wholes = writer.stack.take(count);
     long[] misfits = writer.stack.take(count);
-    double power = POWERS_OF_TEN[digits];
-    int misfitCount = 0;
-    long whole = 0;
-    for (int index = 0; index < count; index++) {
-      long rounded = (long) Math.rint(valueOf(numbers[index], floats) * power);
-      if (bitsOf(rounded, power, floats) == numbers[index]) {
-        whole = rounded;
-      } else {
-        // It repeats the number before, which costs least.
-        misfits[misfitCount++] = index;
-      }
-      wholes[index] = whole;
-    }
+    long[] errors = writer.stack.take(count);
+    int misfitCount = scale(column, type, POWERS_OF_TEN[digits], wholes, errors, misfits);
     if (misfitCount * 2 > count) {
       return false;
     }
-    writer.writeTag(this, floats ? 1 : 0);
+    if (type == DOUBLES && !isZero(errors, count)) {
+      type = INEXACT;
+    }
+    writer.writeTag(this, type);
     writer.writeByte(digits);
     writer.writeNumbers(wholes, count, column.excluded | Encodings.TYPED);
+    if (type == INEXACT) {
+      writer.writeNumbers(errors, count, Encodings.NOT_FOR_COUNTS | Encodings.DELTA.bit);
+    }
     // Exceptions often just have more digits, so they get one more try.
-    long excluded =
-        column.excluded
-            | Encodings.SIGNED.bit
-            | ((column.excluded & Encodings.SIGNED.bit) != 0 ? bit : 0);
-    SparseNumbers.writeExceptions(writer, numbers, misfits, misfitCount, excluded);
+    boolean secondTry = (column.excluded & Encodings.SIGNED.bit) != 0;
+    long excluded = column.excluded | Encodings.SIGNED.bit | (secondTry ? bit : 0);
+    SparseNumbers.writeExceptions(writer, column.numbers, misfits, misfitCount, excluded);
     return true;
   }
 
+  /** Returns the count of misfits. Each repeats the whole number before it, which costs least. */
+  private static int scale(
+      NumberColumn column, int type, double power, long[] wholes, long[] errors, long[] misfits) {
+    long[] numbers = column.numbers;
+    int misfitCount = 0;
+    long whole = 0;
+    for (int index = 0; index < column.count; index++) {
+      long rounded = (long) Math.rint(valueOf(numbers[index], type) * power);
+      long error = numbers[index] - bitsOf(rounded, power, type);
+      if (isTolerated(error, type)) {
+        whole = rounded;
+      } else {
+        misfits[misfitCount++] = index;
+        error = 0;
+      }
+      wholes[index] = whole;
+      errors[index] = error;
+    }
+    return misfitCount;
+  }
+
+  private static boolean isTolerated(long error, int type) {
+    return Long.compareUnsigned(error + MAX_ERROR, 2 * MAX_ERROR) <= 0
+        && (type == DOUBLES || error == 0);
+  }
+
+  private static boolean isZero(long[] numbers, int count) {
+    long bits = 0;
+    for (int index = 0; index < count; index++) {
+      bits |= numbers[index];
+    }
+    return bits == 0;
+  }
+
   /** Returns the count of digits that stores a sample in the fewest bits, or -1 for none. */
-  private static int likelyDigits(NumberColumn column, boolean floats) {
-    int samples = Math.min(column.count, NumberColumn.SAMPLES);
-    // Five bits for each count of digits up to eleven would not do, so two words hold the tally.
-    long tallyLow = 0;
-    long tallyHigh = 0;
+  private static int likelyDigits(NumberColumn column, int type, long[] tally) {
+    Arrays.fill(tally, 0, MAX_DIGITS + 1, 0);
+    int samples =
+        Math.min(
+            column.count, column.count < 128 ? NumberColumn.SAMPLES / 2 : NumberColumn.SAMPLES);
     int failures = 0;
     for (int sample = 0; sample < samples; sample++) {
-      int digits = digitsOf(column.numbers[NumberColumn.sampleIndex(sample, column.count)], floats);
-      if (digits < 0 && ++failures * 8 > samples * 3) {
+      int digits = digitsOf(column.numbers[NumberColumn.sampleIndex(sample, column.count)], type);
+      if (digits >= 0) {
+        tally[digits]++;
+      } else if (++failures * 8 > samples * 3 || (failures == 3 && sample == 2)) {
         return -1;
-      } else if (digits >= 10) {
-        tallyHigh += 1L << (6 * (digits - 10));
-      } else if (digits >= 0) {
-        tallyLow += 1L << (6 * digits);
       }
     }
     int best = -1;
     int bestCost = Integer.MAX_VALUE;
     int misfits = samples;
     for (int digits = 0; misfits > failures; digits++) {
-      misfits -=
-          (int)
-              ((digits < 10 ? tallyLow >>> (6 * digits) : tallyHigh >>> (6 * (digits - 10))) & 63);
-      int cost = samples * digits * 10 / 3 + misfits * (floats ? 36 : 60);
+      misfits -= (int) tally[digits];
+      int cost = samples * digits * 10 / 3 + misfits * (type == DOUBLES ? 60 : 36);
       if (cost < bestCost) {
         best = digits;
         bestCost = cost;
@@ -101,41 +133,48 @@ final class DecimalNumbers extends NumberEncoding {
     return best;
   }
 
-  private static int digitsOf(long bits, boolean floats) {
-    double value = valueOf(bits, floats);
-    for (int digits = 0; digits <= MAX_DIGITS; digits++) {
-      double scaled = value * POWERS_OF_TEN[digits];
-      if (!(Math.abs(scaled) < (floats ? FLOAT_LIMIT : DOUBLE_LIMIT))) {
-        break;
-      }
-      if (bitsOf((long) Math.rint(scaled), POWERS_OF_TEN[digits], floats) == bits) {
+  private static int digitsOf(long bits, int type) {
+    double value = valueOf(bits, type);
+    // Past this, a whole number is hardly shorter than the bits that it stands for.
+    double limit = type == DOUBLES ? 0x1p44 : 0x1p22;
+    for (int digits = 0;
+        digits <= MAX_DIGITS && Math.abs(value * POWERS_OF_TEN[digits]) < limit;
+        digits++) {
+      double power = POWERS_OF_TEN[digits];
+      if (isTolerated(bits - bitsOf((long) Math.rint(value * power), power, type), type)) {
         return digits;
       }
     }
     return -1;
   }
 
-  private static double valueOf(long bits, boolean floats) {
-    return floats ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+  private static double valueOf(long bits, int type) {
+    return type == FLOATS ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
   }
 
   /** One correctly rounded division, which gives the same bits on every JVM. */
-  private static long bitsOf(long whole, double power, boolean floats) {
+  private static long bitsOf(long whole, double power, int type) {
     double value = (double) whole / power;
-    return floats
-        ? Float.floatToRawIntBits((float) value) & 0xFFFFFFFFL
-        : Double.doubleToRawLongBits(value);
+    if (type == FLOATS) {
+      return Float.floatToRawIntBits((float) value) & 0xFFFFFFFFL;
+    }
+    return Double.doubleToRawLongBits(type == WIDENED ? (float) value : value);
   }
 
   @Override
-  void read(ColumnReader reader, int variant, long[] numbers, int count)
-      throws CorruptDataException {
+  void read(ColumnReader reader, int type, long[] numbers, int count) throws CorruptDataException {
     double power = POWERS_OF_TEN[reader.readCount("the count of digits", MAX_DIGITS)];
-    boolean floats = variant == 1;
     reader.readNumbers("wholes", numbers, count);
-    for (int index = 0; index < count; index++) {
-      numbers[index] = bitsOf(numbers[index], power, floats);
+    divide(numbers, count, power, type);
+    if (type == INEXACT) {
+      NumberColumn.add(reader.readNumbers("errors", count), numbers, count);
     }
     SparseNumbers.readExceptions(reader, numbers, count);
+  }
+
+  private static void divide(long[] numbers, int count, double power, int type) {
+    for (int index = 0; index < count; index++) {
+      numbers[index] = bitsOf(numbers[index], power, type);
+    }
   }
 }

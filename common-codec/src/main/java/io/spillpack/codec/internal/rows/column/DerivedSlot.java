@@ -24,7 +24,9 @@ final class DerivedSlot extends SlotEncoding {
 
   @Override
   boolean tryWrite(Table table, ColumnWriter writer) {
-    if (table.presentCount <= MOST_SAMPLES || table.slotBits >>> 4 == 0 || table.slot == table.nullWords) {
+    if (table.presentCount <= MOST_SAMPLES
+        || table.slotBits >>> 4 == 0
+        || table.slot == table.nullWords) {
       return false;
     }
     int samples = table.presentCount < 64 ? MOST_SAMPLES / 2 : MOST_SAMPLES;
@@ -38,10 +40,19 @@ final class DerivedSlot extends SlotEncoding {
       choice = findPair(table, rows, samples, writer.stack.take(PAIR_WINDOW));
     }
     if (choice < 0) {
-      // A copy is always worth taking. Anything else must save over a bit a row.
-      choice = findNear(table, rows, samples, Math.max(1, ownBits - MOST_SAMPLES * 3 / 2));
+      // A copy is always worth taking. Anything else must save over a bit a row, and must not keep
+      // doubles from being seen as decimals.
+      boolean maybeDoubles = table.slotBits >>> 60 != 0;
+      int limit = maybeDoubles ? 1 : Math.max(1, ownBits - MOST_SAMPLES * 3 / 2);
+      choice = findNear(table, rows, samples, limit);
     }
-    return choice >= 0 && write(table, writer, choice >>> 16, table.slot - (choice >>> 8 & 0xFF), table.slot - (choice & 0xFF));
+    return choice >= 0
+        && write(
+            table,
+            writer,
+            choice >>> 16,
+            table.slot - (choice >>> 8 & 0xFF),
+            table.slot - (choice & 0xFF));
   }
 
   /** Packs an operation and the distances back to its operands. */
@@ -49,7 +60,9 @@ final class DerivedSlot extends SlotEncoding {
     return operation << 16 | (table.slot - left) << 8 | (table.slot - right);
   }
 
-  /** Picks rows, and returns the bits that they would take with no prediction; -1 if all are equal. */
+  /**
+   * Picks rows, and returns the bits that they would take with no prediction; -1 if all are equal.
+   */
   private static int sample(Table table, long[] rows, int samples) {
     long[] words = table.words[table.slot];
     long previous = words[(int) table.present[0]];
@@ -66,12 +79,16 @@ final class DerivedSlot extends SlotEncoding {
     return spread == 0 ? -1 : Math.min(steps, spread);
   }
 
-  /** Returns the slot from which this one's differences vary least, if by fewer bits than a limit. */
+  /**
+   * Returns the slot from which this one's differences vary least, if by fewer bits than a limit.
+   */
   private static int findNear(Table table, long[] rows, int samples, int limit) {
     long[] words = table.words[table.slot];
     int first = (int) table.present[0];
     int choice = -1;
-    for (int other = table.slot - 1; other >= Math.max(table.nullWords, table.slot - NEAR_WINDOW); other--) {
+    for (int other = table.slot - 1;
+        other >= Math.max(table.nullWords, table.slot - NEAR_WINDOW);
+        other--) {
       long[] others = table.words[other];
       long previous = words[first] - others[first];
       int bits = table.hasData(other) ? limit : 0;
@@ -100,7 +117,8 @@ final class DerivedSlot extends SlotEncoding {
       operands[operand] = table.words[first + operand][probe];
     }
     for (int left = count - 1; left >= 0; left--) {
-      for (int right = count; (right = previousMatch(operands, right, operands[left], words[probe])) >= 0; ) {
+      for (int right = count;
+          (right = previousMatch(operands, right, operands[left], words[probe])) >= 0; ) {
         int operation = operationOf(table, first + left, first + right, rows, samples);
         if (operation != NEAR) {
           return choice(table, operation, first + left, first + right);
@@ -120,7 +138,9 @@ final class DerivedSlot extends SlotEncoding {
     return index;
   }
 
-  /** Returns the operation that holds in the sample but for one row, where an operand may be NULL. */
+  /**
+   * Returns the operation that holds in the sample but for one row, where an operand may be NULL.
+   */
   private static int operationOf(Table table, int left, int right, long[] rows, int samples) {
     int sums = 0;
     int differences = 0;
@@ -135,10 +155,12 @@ final class DerivedSlot extends SlotEncoding {
       products += word == leftWord * rightWord ? 1 : 0;
     }
     int most = Math.max(sums, Math.max(differences, products));
-    return most < samples - 1 ? NEAR : most == sums ? SUM : most == differences ? DIFFERENCE : PRODUCT;
+    return most < samples - 1
+        ? NEAR
+        : most == sums ? SUM : most == differences ? DIFFERENCE : PRODUCT;
   }
 
-private boolean write(Table table, ColumnWriter writer, int operation, int left, int right) {
+  private boolean write(Table table, ColumnWriter writer, int operation, int left, int right) {
     writer.writeTag(this, operation);
     writer.writeVarint(table.slot - left);
     if (operation != NEAR) {
@@ -147,7 +169,7 @@ private boolean write(Table table, ColumnWriter writer, int operation, int left,
     long[] residuals = writer.stack.take(table.count);
     predict(operation, table.words[left], table.words[right], residuals, table.count);
     subtractFrom(table.words[table.slot], residuals, table.count);
-writer.writeNumbers(table.gather(residuals, writer.stack), table.presentCount, Encodings.TYPED);
+    writer.writeNumbers(table.gather(residuals, writer.stack), table.presentCount, Encodings.TYPED);
     return true;
   }
 
@@ -157,7 +179,8 @@ writer.writeNumbers(table.gather(residuals, writer.stack), table.presentCount, E
     }
   }
 
-  private static void predict(int operation, long[] lefts, long[] rights, long[] predictions, int count) {
+  private static void predict(
+      int operation, long[] lefts, long[] rights, long[] predictions, int count) {
     long productMask = operation == PRODUCT ? -1 : 0;
     long sign = operation == SUM ? 1 : operation == DIFFERENCE ? -1 : 0;
     for (int row = 0; row < count; row++) {
@@ -167,19 +190,14 @@ writer.writeNumbers(table.gather(residuals, writer.stack), table.presentCount, E
   }
 
   @Override
-  void read(ColumnReader reader, int operation, Table table, long[] data) throws CorruptDataException {
+  void read(ColumnReader reader, int operation, Table table, long[] data)
+      throws CorruptDataException {
     long[] lefts = table.words[table.readEarlierSlot(reader)];
     long[] rights = operation == NEAR ? lefts : table.words[table.readEarlierSlot(reader)];
     long[] words = table.words[table.slot];
     reader.readNumbers("differences", words, table.presentCount);
     predict(operation, lefts, rights, data, table.count);
-    add(table.gather(data, reader.stack), words, table.presentCount);
+    NumberColumn.add(table.gather(data, reader.stack), words, table.presentCount);
     table.spread(words, reader.stack);
-  }
-
-  private static void add(long[] predictions, long[] differences, int count) {
-    for (int index = 0; index < count; index++) {
-      differences[index] += predictions[index];
-    }
   }
 }

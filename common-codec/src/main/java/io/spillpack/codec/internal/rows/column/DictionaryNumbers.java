@@ -32,11 +32,12 @@ final class DictionaryNumbers extends NumberEncoding {
   }
 
   /** Returns the count of distinct numbers, or -1 if there are too many. */
-  private static int assignCodes(long[] numbers, int count, CodeTable table, int maxDistinct, long[] codes) {
+  private static int assignCodes(
+      long[] numbers, int count, CodeTable table, int maxDistinct, long[] codes) {
     short[] buckets = table.buckets;
     long[] keys = table.keys;
     int bits = table.bits;
-int distinct = 0;
+    int distinct = 0;
     for (int index = 0; index < count; index++) {
       long number = numbers[index];
       int bucket = CodeTable.bucketOf(number, bits);
@@ -45,7 +46,10 @@ int distinct = 0;
         bucket = (bucket + 1) & ((1 << bits) - 1);
       }
       if (code < 0) {
-        if (CodeTable.isHopeless(index, distinct, maxDistinct)) { return -1; } code = distinct++;
+        if (CodeTable.isHopeless(index, distinct, maxDistinct)) {
+          return -1;
+        }
+        code = distinct++;
         keys[code] = number;
         buckets[bucket] = (short) distinct;
       }

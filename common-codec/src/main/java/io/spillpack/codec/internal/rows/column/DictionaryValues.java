@@ -35,14 +35,15 @@ final class DictionaryValues extends ValueEncoding {
   }
 
   /** Returns the count of distinct values, or -1 if there are too many. */
-  private static int assignCodes(ValueColumn column, CodeTable table, int maxDistinct, long[] codes, long[] entries) {
+  private static int assignCodes(
+      ValueColumn column, CodeTable table, int maxDistinct, long[] codes, long[] entries) {
     byte[] bytes = column.bytes;
     long[] spans = column.spans;
     int count = column.count;
     short[] buckets = table.buckets;
     long[] keys = table.keys;
     int bits = table.bits;
-boolean keysAreExact = column.maxLength < Long.BYTES;
+    boolean keysAreExact = column.maxLength < Long.BYTES;
     int distinct = 0;
     for (int index = 0; index < count; index++) {
       long span = spans[index];
@@ -55,7 +56,10 @@ boolean keysAreExact = column.maxLength < Long.BYTES;
       // A value that only shares its hash takes over the bucket, so none is compared more than
       // once.
       if (code < 0 || !(keysAreExact || Span.sameBytes(bytes, span, entries[code]))) {
-        if (CodeTable.isHopeless(index, distinct, maxDistinct)) { return -1; } code = distinct++;
+        if (CodeTable.isHopeless(index, distinct, maxDistinct)) {
+          return -1;
+        }
+        code = distinct++;
         keys[code] = key;
         entries[code] = span;
         buckets[bucket] = (short) distinct;

@@ -8,6 +8,9 @@ import io.spillpack.internal.Bytes;
 final class EngineRowShape implements Shape {
   private static final int SAMPLES = 5;
 
+  /** In Flink, whether a row is an insertion, an update or a deletion. */
+  private static final long ROW_KIND_BITS = 3;
+
   @Override
   public int fixedWords(byte[] bytes, long[] rows, int count) {
     // A majority vote, so that one false pointer or false record does not decide.
@@ -61,7 +64,8 @@ final class EngineRowShape implements Shape {
     int nullWords = Table.nullWords(fixedWords, nullBitOffset);
     int contradictions = 0;
     for (int word = 0; word < nullWords; word++) {
-      for (long bits = Bytes.getLong(bytes, start + word * Long.BYTES);
+      long bits = Bytes.getLong(bytes, start + word * Long.BYTES);
+      for (bits &= word == 0 && nullBitOffset > 0 ? ~ROW_KIND_BITS : -1;
           bits != 0;
           bits &= bits - 1) {
         int slot = nullWords + word * Long.SIZE + Long.numberOfTrailingZeros(bits) - nullBitOffset;
@@ -77,14 +81,10 @@ final class EngineRowShape implements Shape {
   }
 
   @Override
-  public boolean looksLikeRows(byte[] bytes, long[] values, int count, int fixedWords) {
-    for (int sample = 0; sample < Math.min(count, SAMPLES); sample++) {
-      int start = Span.offset(values[NumberColumn.sampleIndex(sample, count)]);
-      if (contradictions(bytes, start, fixedWords, 0) > 0
-          && contradictions(bytes, start, fixedWords, Byte.SIZE) > 0) {
-        return false;
-      }
-    }
-    return fixedWords > 1;
+  public boolean looksLikeRow(byte[] bytes, long value) {
+    int fixedWords = fixedWords(bytes, value);
+    int start = Span.offset(value);
+    return contradictions(bytes, start, fixedWords, 0) == 0
+        || contradictions(bytes, start, fixedWords, Byte.SIZE) == 0;
   }
 }

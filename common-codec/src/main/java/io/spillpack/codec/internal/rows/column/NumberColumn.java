@@ -54,7 +54,7 @@ final class NumberColumn extends Column {
   }
 
   private void scan(long[] numbers, int count) {
-long previous = numbers[0];
+    long previous = numbers[0];
     long least = previous;
     long most = previous;
     long changing = 0;
@@ -73,7 +73,6 @@ long previous = numbers[0];
     width = bitLength(most - least);
     runs = (int) changes + 1;
     changingBits = changing;
-    
   }
 
   /**
@@ -88,7 +87,14 @@ long previous = numbers[0];
     return (int) ((((sample * 0x9E3779B9L) & 0xFFFFFFFFL) * count) >>> 32);
   }
 
-static int bitLength(long number) {
+  /** Adds one column to another. */
+  static void add(long[] addends, long[] sums, int count) {
+    for (int index = 0; index < count; index++) {
+      sums[index] += addends[index];
+    }
+  }
+
+  static int bitLength(long number) {
     return Long.SIZE - Long.numberOfLeadingZeros(number);
   }
 
@@ -102,7 +108,7 @@ static int bitLength(long number) {
   }
 
   private void sample() {
-center = count < 9 ? numbers[count / 2] : median(medianAt(0), medianAt(3), medianAt(6));
+    center = count < 9 ? numbers[count / 2] : median(medianAt(0), medianAt(3), medianAt(6));
     int samples = Math.min(SAMPLES, count - 1);
     int centered = 0;
     int deltas = 0;

@@ -37,9 +37,11 @@ final class PointerSlot extends SlotEncoding {
     table.data[table.slot] = words;
     writer.writeTag(this, kind | (exceptionCount > 0 ? HAS_EXCEPTIONS : 0));
     if (exceptionCount > 0) {
-      SparseNumbers.writeExceptions(writer, table.gather(words, writer.stack), exceptions, exceptionCount, Encodings.TYPED);
+      SparseNumbers.writeExceptions(
+          writer, table.gather(words, writer.stack), exceptions, exceptionCount, Encodings.TYPED);
     }
-    writer.writeValues(values, table.presentCount - exceptionCount, kind == RESERVED ? 0 : Encodings.ON_REQUEST);
+    writer.writeValues(
+        values, table.presentCount - exceptionCount, kind == RESERVED ? 0 : Encodings.ON_REQUEST);
     return true;
   }
 
@@ -50,7 +52,7 @@ final class PointerSlot extends SlotEncoding {
     long[] cursors = table.cursors;
     int valueCount = 0;
     int exceptionCount = 0;
-for (int index = 0; index < table.presentCount; index++) {
+    for (int index = 0; index < table.presentCount; index++) {
       int row = (int) table.present[index];
       long word = words[row];
       int start = Span.offset(table.rows[row]);
@@ -163,12 +165,13 @@ for (int index = 0; index < table.presentCount; index++) {
     point(table, kind, reader.arena(), values, positions, exceptions);
   }
 
-  private static void point(Table table, int kind, byte[] arena, long[] values, long[] positions, long[] exceptions)
+  private static void point(
+      Table table, int kind, byte[] arena, long[] values, long[] positions, long[] exceptions)
       throws CorruptDataException {
     long[] words = table.words[table.slot];
     long[] data = table.data[table.slot];
     long[] cursors = table.cursors;
-int excepted = 0;
+    int excepted = 0;
     for (int index = 0; index < table.presentCount; index++) {
       int row = (int) table.present[index];
       if (index == positions[excepted]) {

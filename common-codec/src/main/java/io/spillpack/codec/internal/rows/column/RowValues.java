@@ -22,13 +22,13 @@ final class RowValues extends ValueEncoding {
     }
     Shape shape = Shape.ENGINE_ROWS;
     int count = column.count;
+    boolean knownToBeRows = (column.excluded & Encodings.ARRAYS.bit) != 0;
+    if (!knownToBeRows && !looksLikeStructs(column, shape)) {
+      return false;
+    }
     int fixedWords =
         Math.min(
             shape.fixedWords(column.bytes, column.spans, count), column.minLength / Long.BYTES);
-    boolean knownToBeRows = (column.excluded & Encodings.ARRAYS.bit) != 0;
-    if (!knownToBeRows && !shape.looksLikeRows(column.bytes, column.spans, count, fixedWords)) {
-      return false;
-    }
     int nullBitOffset = shape.nullBitOffset(column.bytes, column.spans, count, fixedWords);
     writer.writeTag(this, nullBitOffset == 0 ? 0 : FLINK);
     writer.writeVarint(fixedWords);
@@ -45,8 +45,15 @@ final class RowValues extends ValueEncoding {
       }
       writer.write(table);
     }
-writeTails(table, writer);
+    writeTails(table, writer);
     return true;
+  }
+
+  private static boolean looksLikeStructs(ValueColumn column, Shape shape) {
+    return column.minLength > Long.BYTES
+        && shape.looksLikeRow(column.bytes, column.spans[0])
+        && shape.looksLikeRow(column.bytes, column.spans[column.count / 2])
+        && shape.looksLikeRow(column.bytes, column.spans[column.count - 1]);
   }
 
   private static long gather(ValueColumn column, int slot, long[] words) {
@@ -61,8 +68,7 @@ writeTails(table, writer);
     return bits;
   }
 
-  
-/** Writes the bytes at the ends of rows that no slot accounted for. */
+  /** Writes the bytes at the ends of rows that no slot accounted for. */
   private static void writeTails(Table table, ColumnWriter writer) {
     long[] positions = writer.stack.take(table.count);
     long[] tails = writer.stack.take(table.count);
@@ -73,7 +79,7 @@ writeTails(table, writer);
 
   private static int findTails(Table table, long[] positions, long[] tails) {
     int tailCount = 0;
-for (int row = 0; row < table.count; row++) {
+    for (int row = 0; row < table.count; row++) {
       int cursor = (int) table.cursors[row];
       int length = Span.length(table.rows[row]) - cursor;
       if (length > 0) {
@@ -117,7 +123,7 @@ for (int row = 0; row < table.count; row++) {
         scatterData(table.words[slot], table.data[slot], spans, count, arena);
       }
     }
-for (int index = 0; index < tailCount; index++) {
+    for (int index = 0; index < tailCount; index++) {
       int row = (int) positions[index];
       int target = Span.offset(spans[row]) + (int) table.cursors[row];
       System.arraycopy(arena, Span.offset(tails[index]), arena, target, Span.length(tails[index]));
@@ -148,13 +154,15 @@ for (int index = 0; index < tailCount; index++) {
     reader.stack.release(mark);
   }
 
-  private static void scatterWords(long[] words, int position, long[] rows, int count, byte[] arena) {
+  private static void scatterWords(
+      long[] words, int position, long[] rows, int count, byte[] arena) {
     for (int row = 0; row < count; row++) {
       Bytes.putLong(arena, Span.offset(rows[row]) + position, words[row]);
     }
   }
 
-  private static void scatterData(long[] pointers, long[] data, long[] rows, int count, byte[] arena) {
+  private static void scatterData(
+      long[] pointers, long[] data, long[] rows, int count, byte[] arena) {
     for (int row = 0; row < count; row++) {
       int target = Span.offset(rows[row]) + Span.offset(pointers[row]);
       Span.copyIntoZeros(arena, Span.offset(data[row]), target, Span.length(data[row]));

@@ -14,6 +14,6 @@ public interface Shape {
   /** Returns how many bits come before the first field's null bit: 0 in Spark and 8 in Flink. */
   int nullBitOffset(byte[] bytes, long[] rows, int count, int fixedWords);
 
-  /** Returns whether values that are not known to be rows look like them. */
-  boolean looksLikeRows(byte[] bytes, long[] values, int count, int fixedWords);
+  /** Returns whether a value of whole words has null bits that agree with its fields. */
+  boolean looksLikeRow(byte[] bytes, long value);
 }

@@ -20,8 +20,6 @@ final class ValueColumn extends Column {
   /** The bits that are set in some length. */
   int lengthBits;
 
-  
-
   ValueColumn of(byte[] bytes, long[] spans, int count, long excluded) {
     this.bytes = bytes;
     this.spans = spans;
@@ -51,7 +49,7 @@ final class ValueColumn extends Column {
   }
 
   private void scan(long[] spans, int count) {
-int least = Integer.MAX_VALUE;
+    int least = Integer.MAX_VALUE;
     int most = 0;
     int total = 0;
     int bits = 0;
