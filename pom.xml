@@ -21,9 +21,10 @@
   <modules>
     <module>common-codec</module>
     <module>spark-plugin</module>
-    <module>cli</module>
-    <module>benchmarks</module>
     <module>flink-plugin</module>
+    <module>cli</module>
+    <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -53,3 +53,13 @@ compile_with_pglz() {
   need_conda postgresql postgresql=18
   gcc -O2 -Wall -Wextra -Werror -isystem "$postgres/include/server" -o "$2" "$1" "$postgres/lib/libpgcommon.a"
 }
+
+# expect WHAT COMMAND...: fails the step, saying what was expected, unless the command succeeds.
+expect() {
+  "${@:2}" || { echo "FAILED: expected $1" >&2 && exit 1; }
+}
+
+# need_pyspark: makes $TOOLS/pyspark, with Spark's scripts and what the notebooks need.
+need_pyspark() {
+  need_conda pyspark python=3.12 pyspark=4.1.2 notebook nbconvert matplotlib-base
+}
