@@ -67,8 +67,7 @@ final class PointerSlot extends SlotEncoding {
                   ? Span.length(word) >= Long.BYTES
                   : isReserved(bytes, start, word, length)))) {
         values[valueCount++] = word + Span.of(start, 0);
-        cursors[row] =
-            cursor + (kind == RESERVED ? RESERVED_LENGTH : Span.padded(Span.length(word)));
+        cursors[row] += (kind == RESERVED ? RESERVED_LENGTH : Span.padded(Span.length(word)));
       } else {
         exceptions[exceptionCount++] = index;
       }
