@@ -1,0 +1,63 @@
+package io.spillpack.benchmarks;
+
+import io.spillpack.cli.race.Contender;
+import io.spillpack.cli.race.Workload;
+import io.spillpack.frame.Compression;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/** Writes and reads streams of 1 MB under one codec. An operation is one stream. */
+@State(Scope.Thread)
+@OperationsPerInvocation(CodecBenchmark.STREAMS)
+public class CodecBenchmark {
+  static final int STREAMS = 4;
+  static final int STREAM_LENGTH = 1_000_000;
+
+  @Param("auto")
+  public String codec = "auto";
+
+  @Param("LINEITEM")
+  public Table table = Table.LINEITEM;
+
+  private Contender contender = Contender.STOCK_LZ4;
+  private Workload workload = new Workload(List.of());
+
+  /** Returns the stock codecs, lz4 and zstd first, and then Spillpack's. */
+  static List<Contender> contenders() {
+    List<Contender> contenders =
+        new ArrayList<>(
+            List.of(
+                Contender.STOCK_LZ4,
+                Contender.STOCK_ZSTD,
+                Contender.stockZstd("stock zstd 3", 3),
+                Contender.STOCK_SNAPPY));
+    Compression.codecNames().forEach(name -> contenders.add(Contender.of(Compression.of(name))));
+    return contenders;
+  }
+
+  @Setup
+  public void setUp() throws IOException {
+    contender =
+        contenders().stream().filter(each -> each.name().equals(codec)).findAny().orElseThrow();
+    workload = new Workload(table.streams(STREAM_LENGTH, STREAMS));
+    workload.write(contender);
+    workload.verify(contender);
+  }
+
+  @Benchmark
+  public long write() throws IOException {
+    return workload.write(contender);
+  }
+
+  @Benchmark
+  public long read() throws IOException {
+    return workload.read(contender);
+  }
+}
