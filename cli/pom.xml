@@ -62,8 +62,6 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <overWriteIfNewer>false</overWriteIfNewer>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

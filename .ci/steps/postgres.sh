@@ -45,5 +45,17 @@ done
 
 seeds=2000
 [[ $FULL == false ]] || seeds=30000
-PATH=$binaries:$PATH maven --projects common-codec surefire:test -Dtest='*AgainstPostgresIT' \
+PATH=$binaries:$PATH
+maven --projects common-codec surefire:test -Dtest='*AgainstPostgresIT' \
   -Dseeds="$seeds" -Dpglz.reference="$scratch/pglz_reference"
+
+# The two recipes of docs/cli.md, on psql's own output: a value in its row, and one in chunks.
+psql -Xq -v ON_ERROR_STOP=1 -c "create extension pageinspect; create table t (id int, note text, value text);
+  insert into t select n, '', repeat('spill ', n) from (values (1000), (100000)) sizes(n)"
+psql -X -c "select t_attrs[3] from heap_page_item_attrs(get_raw_page('t', 0), 't') where lp = 1" |
+  bin/spillpack toast decode - "$scratch/inline"
+chunks=$(psql -XAt -c "select reltoastrelid::regclass from pg_class where oid = 't'::regclass")
+psql -X -c "select string_agg(chunk_data, '' order by chunk_seq) from $chunks" |
+  bin/spillpack toast decode --chunks - "$scratch/external"
+cmp "$scratch/inline" <(printf 'spill %.0s' {1..1000})
+cmp "$scratch/external" <(printf 'spill %.0s' {1..100000})

@@ -2,6 +2,10 @@ package io.spillpack.cli;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
+import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.Codecs;
+import io.spillpack.codec.internal.rows.BlockReport;
+import io.spillpack.codec.internal.rows.RowCodec;
 import io.spillpack.frame.FrameDecoder;
 import io.spillpack.frame.FrameHeader;
 import io.spillpack.stream.internal.EndMark;
@@ -29,8 +33,8 @@ final class FrameScanner {
     final long offset;
     final String method;
     final int frameLength;
-    final byte[] payload;
     final byte[] raw;
+    private final byte[] payload;
 
     private Block(long stream, long index, long offset, FrameHeader header, byte[] payload) {
       this.stream = stream;
@@ -44,6 +48,14 @@ final class FrameScanner {
 
     double ratio() {
       return (double) raw.length / frameLength;
+    }
+
+    /** Returns the layout and the columns, if the block was stored as rows. */
+    @Nullable BlockReport rows() throws CorruptDataException {
+      BlockCodec codec = Codecs.installed().byName(method);
+      return codec instanceof RowCodec
+          ? ((RowCodec) codec).describe(payload, 0, payload.length, raw.length)
+          : null;
     }
   }
 

@@ -1,8 +1,11 @@
 package io.spillpack.cli;
 
 import com.google.gson.stream.JsonWriter;
+import io.spillpack.codec.internal.rows.BlockReport;
+import io.spillpack.codec.internal.rows.column.ColumnReport;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.List;
 import java.util.Map;
 
 /** A listing for programs. It is one whole JSON object, also for a damaged file. */
@@ -25,6 +28,14 @@ final class JsonListing implements Listing {
     json.name("offset").value(block.offset);
     json.name("method").value(block.method);
     writeSizes(block.raw.length, block.frameLength, block.ratio());
+    BlockReport rows = block.rows();
+    if (rows != null) {
+      json.name("layout").value(rows.layout());
+      json.name("records").value(rows.records());
+      json.name("textBytes").value(rows.textBytes());
+      json.name("storedTextBytes").value(rows.storedTextBytes());
+      writeColumns(rows.columns());
+    }
     json.endObject();
   }
 
@@ -48,6 +59,21 @@ final class JsonListing implements Listing {
     }
     json.endObject();
     output.write('\n');
+  }
+
+  private void writeColumns(List<ColumnReport> columns) throws IOException {
+    json.name("columns").beginArray();
+    for (ColumnReport column : columns) {
+      json.beginObject();
+      json.name("name").value(column.role());
+      json.name("encoding").value(column.encoding());
+      json.name("count").value(column.count());
+      json.name("bytes").value(column.bytes());
+      json.name("textBytes").value(column.textBytes());
+      writeColumns(column.parts());
+      json.endObject();
+    }
+    json.endArray();
   }
 
   private void write(String name, Totals.Tally tally) throws IOException {

@@ -1,12 +1,18 @@
 package io.spillpack.cli;
 
+import static java.util.stream.Collectors.joining;
+
+import io.spillpack.codec.internal.rows.BlockReport;
+import io.spillpack.codec.internal.rows.column.ColumnReport;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.List;
 import java.util.Map;
 
 /** A listing for people. */
 final class TextListing implements Listing {
   private static final String BLOCK = "%6s %7s %14s  %-8s %10s %10s %7s%n";
+  private static final String COLUMN = "        %-22s %9s %9s  %s%n";
   private static final String TALLY = "%-8s %10s %16s %16s %7s%n";
 
   private final Writer output;
@@ -33,6 +39,18 @@ final class TextListing implements Listing {
             Figures.whole(block.raw.length),
             Figures.whole(block.frameLength),
             Figures.decimal(block.ratio())));
+    BlockReport rows = block.rows();
+    if (rows != null) {
+      output.write(
+          String.format(
+              "        %s of layout %s; %s of text stored in %s%n",
+              Figures.count(rows.records(), "record"),
+              rows.layout(),
+              Figures.count(rows.textBytes(), "byte"),
+              Figures.whole(rows.storedTextBytes())));
+      output.write(String.format(COLUMN, "column", "bytes", "text", "encoding"));
+      writeColumns(rows.columns(), "");
+    }
   }
 
   @Override
@@ -53,6 +71,39 @@ final class TextListing implements Listing {
               + totals.damage.check()
               + "\n");
     }
+  }
+
+  /** Gives each field a line, at any depth, and folds the columns beneath a field into its own. */
+  private void writeColumns(List<ColumnReport> columns, String indent) throws IOException {
+    for (ColumnReport column : columns) {
+      if (column.count() > 0) {
+        boolean unfolded = holdsFields(column);
+        output.write(
+            String.format(
+                COLUMN,
+                indent + column.role(),
+                Figures.whole(column.bytes()),
+                Figures.whole(column.textBytes()),
+                unfolded ? column.encoding() : folded(column)));
+        if (unfolded) {
+          writeColumns(column.parts(), indent + "  ");
+        }
+      }
+    }
+  }
+
+  private static boolean holdsFields(ColumnReport column) {
+    return column.encoding().equals("rows")
+        || column.parts().stream().anyMatch(TextListing::holdsFields);
+  }
+
+  private static String folded(ColumnReport column) {
+    String parts =
+        column.parts().stream()
+            .filter(part -> part.count() > 0)
+            .map(TextListing::folded)
+            .collect(joining(", "));
+    return column.encoding() + (parts.isEmpty() ? "" : "(" + parts + ")");
   }
 
   private void write(String name, Totals.Tally tally) throws IOException {

@@ -3,6 +3,7 @@ package io.spillpack.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import io.spillpack.cli.race.Contender;
 import io.spillpack.frame.Compression;
@@ -47,6 +48,25 @@ class InspectCommandTest extends CommandTest {
         .containsPattern("lz4 +3 +10,800 ")
         .doesNotContain("offset")
         .endsWith("2 streams; every checksum matches.\n");
+  }
+
+  @Test
+  void aRowBlockShowsItsLayoutAndEachColumn() throws IOException {
+    byte[] stream = compress(Contender.of(Compression.of("rows")), rows(1000));
+    JsonObject report = pipe(stream, "inspect", "--json", "-").succeeded().json();
+
+    JsonObject block = report.getAsJsonArray("blocks").get(0).getAsJsonObject();
+    assertThat(fields(block, "method", "records")).isEqualTo("rows 1000");
+    int bytes = block.get("storedTextBytes").getAsInt();
+    for (JsonElement column : block.getAsJsonArray("columns")) {
+      bytes += column.getAsJsonObject().get("bytes").getAsInt();
+    }
+    // The rest is the frame's header and a few counts.
+    assertThat(block.get("storedBytes").getAsInt()).isBetween(bytes, bytes + 32);
+    assertThat(pipe(stream, "inspect", "-").succeeded().text())
+        .contains("1,000 records of layout " + block.get("layout").getAsString())
+        .containsPattern("field 0 +\\d+ +0 +\\w+")
+        .containsPattern("field 1 +[\\d,]+ +\\d+ +\\w+\\(");
   }
 
   @Test
