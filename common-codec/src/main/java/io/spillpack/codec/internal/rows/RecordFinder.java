@@ -89,7 +89,7 @@ final class RecordFinder {
 
   private static int wholeBodyLength(RecordLayout layout, byte[] block, int offset, int end) {
     int room = end - offset - layout.headerLength;
-    int length = room < 0 ? -1 : layout.bodyLength(block, offset, end);
+    int length = room < 0 ? -1 : LengthPrefixed.bodyLength(layout, block, offset, end);
     return length <= room ? length : -1;
   }
 

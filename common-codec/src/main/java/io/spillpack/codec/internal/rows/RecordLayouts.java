@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 public final class RecordLayouts {
   static final RecordLayout[] ALL = {
     new FlinkPairs(),
-    new LengthPrefixed(),
-    new SparkSorter(),
+    new LengthPrefixed(0, "length-prefixed", false),
+    new LengthPrefixed(1, "spark-sorter", true),
     new SparkKeyValueSorter(),
     new FlinkShuffle(),
     new FlinkTimedShuffle(),
@@ -52,42 +52,10 @@ public final class RecordLayouts {
     return Long.reverseBytes(Bytes.getLong(block, offset));
   }
 
-  /** {@code [length][row]}: Spark's shuffle, and Flink's sort and hash join. */
-  private static final class LengthPrefixed extends RecordLayout {
-    LengthPrefixed() {
-      super(0, "length-prefixed", 4);
-    }
-
-    @Override
-    int bodyLength(byte[] block, int offset, int end) {
-      return rowLengthOrNone(Bytes.getBigEndianInt(block, offset));
-    }
-
-    @Override
-    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
-      Bytes.putBigEndianInt(block, offset, keyLength);
-    }
-  }
-
-  /** {@code [length][sort prefix][row]}. */
-  private static class SparkSorter extends RecordLayout {
-    SparkSorter() {
-      this(1, "spark-sorter", 12);
-    }
-
-    SparkSorter(int id, String name, int headerLength) {
-      super(id, name, headerLength);
-    }
-
-    @Override
-    int bodyLength(byte[] block, int offset, int end) {
-      return rowLengthOrNone(Bytes.getBigEndianInt(block, offset));
-    }
-
-    @Override
-    void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
-      Bytes.putBigEndianInt(block, offset, keyLength);
-      Bytes.putLong(block, offset + 4, Long.reverseBytes(extra));
+  /** {@code [length][sort prefix][key length][key][value]}: Spark's hash aggregation. */
+  private static final class SparkKeyValueSorter extends RecordLayout {
+    SparkKeyValueSorter() {
+      super(2, "spark-key-value", 16);
     }
 
     @Override
@@ -99,13 +67,6 @@ public final class RecordLayouts {
     long extra(byte[] block, int offset) {
       return bigEndianLong(block, offset + 4);
     }
-  }
-
-  /** {@code [length][sort prefix][key length][key][value]}: Spark's hash aggregation. */
-  private static final class SparkKeyValueSorter extends SparkSorter {
-    SparkKeyValueSorter() {
-      super(2, "spark-key-value", 16);
-    }
 
     @Override
     int bodyLength(byte[] block, int offset, int end) {
@@ -116,7 +77,8 @@ public final class RecordLayouts {
 
     @Override
     void writeHeader(byte[] block, int offset, int keyLength, int valueLength, long extra) {
-      super.writeHeader(block, offset, 4 + keyLength + valueLength, 0, extra);
+      Bytes.putBigEndianInt(block, offset, 4 + keyLength + valueLength);
+      Bytes.putLong(block, offset + 4, Long.reverseBytes(extra));
       Bytes.putInt(block, offset + 12, keyLength);
     }
 

@@ -102,22 +102,34 @@ final class RowDecoder {
   /** Lays the gaps and the records end to end, and returns where they end. */
   private int join(byte[] target, int start, int end) throws CorruptDataException {
     byte[] arena = reader.arena();
-    int separator = layout.separatorLength();
     int position = start;
-    int gap = 0;
-    for (int index = 0; index < count; index++) {
-      if (gapPositions[gap] == index) {
-        position = copy(arena, gaps[gap++], target, position, end);
-      }
-      int record = position;
-      position = copy(arena, keys[index], target, record + layout.headerLength, end);
-      if (separator >= 0) {
-        position = copy(arena, values[index], target, position + separator, end);
-      }
-      layout.writeHeader(
-          target, record, Span.length(keys[index]), Span.length(values[index]), extras[index]);
+    int next = 0;
+    for (int gap = 0; gapPositions[gap] >= 0; gap++) {
+      position = putRecords(next, (int) gapPositions[gap], target, position, end);
+      position = copy(arena, gaps[gap], target, position, end);
+      next = (int) gapPositions[gap];
     }
-    return gapPositions[gap] == count ? copy(arena, gaps[gap], target, position, end) : position;
+    return putRecords(next, count, target, position, end);
+  }
+
+  private int putRecords(int from, int to, byte[] target, int position, int end)
+      throws CorruptDataException {
+    byte[] arena = reader.arena();
+    RecordLayout layout = this.layout;
+    int separator = layout.separatorLength();
+    for (int index = from; index < to; index++) {
+      int record = position;
+      long key = keys[index];
+      long value = 0;
+      position = copy(arena, key, target, record + layout.headerLength, end);
+      if (separator >= 0) {
+        value = values[index];
+        position = copy(arena, value, target, position + separator, end);
+      }
+      LengthPrefixed.writeHeader(
+          layout, target, record, Span.length(key), Span.length(value), extras[index]);
+    }
+    return position;
   }
 
   /**

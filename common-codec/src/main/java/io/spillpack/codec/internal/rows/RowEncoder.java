@@ -15,7 +15,11 @@ final class RowEncoder {
 
   final RecordFinder finder = new RecordFinder();
   private final ColumnWriter writer = new ColumnWriter();
+
+  /** The caller's array, or a copy if that has no slack after the block. */
   private byte[] block = new byte[0];
+
+  private byte[] copy = new byte[0];
   private long[] bodies = new long[0];
 
   /** Returns the length of the payload, or -1 if the block has no rows or they do not shrink. */
@@ -31,21 +35,29 @@ final class RowEncoder {
       return -1;
     }
     RecordLayout layout = finder.layout();
-    if (block.length < length + 2 * Span.SLACK) {
-      block = new byte[length + length / 8 + 2 * Span.SLACK];
-      bodies = new long[block.length / (Integer.BYTES + RecordLayout.MIN_ROW)];
+    int capacity = length / (Integer.BYTES + RecordLayout.MIN_ROW) + 1;
+    if (bodies.length < capacity) {
+      bodies = new long[capacity + capacity / 8];
     }
-    // The copy has slack at both ends, so that the columns can work in whole words.
-    System.arraycopy(source, offset, block, Span.SLACK, length);
-    int end = Span.SLACK + length;
-    int count = finder.collect(block, Span.SLACK + start - offset, end, bodies);
+    block = source;
+    int from = offset;
+    if (source.length - offset - length < Span.SLACK) {
+      if (copy.length < length + Span.SLACK) {
+        copy = new byte[length + length / 8 + Span.SLACK];
+      }
+      System.arraycopy(source, offset, copy, 0, length);
+      block = copy;
+      from = 0;
+    }
+    int end = from + length;
+    int count = finder.collect(block, from + start - offset, end, bodies);
     if (layout.separatorLength() < 0) {
       count = dropShortRows(count);
     }
     writer.start(block, length);
     writer.writeByte(layout.id);
     writer.writeVarint(count);
-    writeGaps(layout, count, end);
+    writeGaps(layout, count, from, end);
     writeRecords(layout, count);
     // Bytes that are mostly not rows do better in one piece, under a stronger zstd.
     boolean mostlyOpaque = writer.opaqueLength() > length / 3 * 2;
@@ -75,17 +87,18 @@ final class RowEncoder {
   }
 
   /** Writes the bytes before each record that has any, and those after the last. */
-  private void writeGaps(RecordLayout layout, int count, int end) {
+  private void writeGaps(RecordLayout layout, int count, int from, int end) {
     long[] positions = writer.stack.take(count + 1);
     long[] gaps = writer.stack.take(count + 1);
-    int gapCount = findGaps(layout.headerLength, count, end, positions, gaps);
+    int gapCount = findGaps(layout.headerLength, count, from, end, positions, gaps);
     writer.writeIndexes(positions, gapCount);
     writer.writeText(gaps, gapCount);
   }
 
-  private int findGaps(int headerLength, int count, int end, long[] positions, long[] gaps) {
+  private int findGaps(
+      int headerLength, int count, int from, int end, long[] positions, long[] gaps) {
     int gapCount = 0;
-    int previousEnd = Span.SLACK;
+    int previousEnd = from;
     for (int index = 0; index <= count; index++) {
       int start = index < count ? Span.offset(bodies[index]) - headerLength : end;
       if (start > previousEnd) {
@@ -131,7 +144,8 @@ final class RowEncoder {
   private long[] extrasOf(RecordLayout layout, int count) {
     long[] extras = writer.stack.take(count);
     for (int index = 0; index < count; index++) {
-      extras[index] = layout.extra(block, Span.offset(bodies[index]) - layout.headerLength);
+      extras[index] =
+          LengthPrefixed.extra(layout, block, Span.offset(bodies[index]) - layout.headerLength);
     }
     return extras;
   }

@@ -59,7 +59,7 @@ final class AffixValues extends ValueEncoding {
     int common = most;
     for (int index = 1; index < column.count && common > 0; index++) {
       int other = Span.offset(column.spans[index]) + Span.length(column.spans[index]);
-      // These words may start before the value, in the slack before the block.
+      // A word may start before its value, but not before the null bits of the value's row.
       for (int same = 0; same < common; same += Long.BYTES) {
         long difference =
             Bytes.getLong(bytes, first - same - Long.BYTES)

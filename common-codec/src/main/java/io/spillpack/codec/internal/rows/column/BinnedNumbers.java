@@ -18,8 +18,14 @@ final class BinnedNumbers extends NumberEncoding {
   /** The bin of distance zero. Those of negative distances lie below it. */
   private static final int ZERO_BIN = HuffmanCode.SYMBOLS / 2;
 
-  /** A place with more bits than this does not fit in one word with its code. */
-  private static final int WIDEST_PLACE = PackedNumbers.WIDEST_IN_WORD - HuffmanCode.MAX_LENGTH;
+  /** The most bits in a place, which with its code must fit in one word. */
+  static final int WIDEST = PackedNumbers.WIDEST_IN_WORD - HuffmanCode.MAX_LENGTH;
+
+  /**
+   * The bits that it must save on each number. Taking every gain made blocks 3% smaller and the
+   * whole codec a tenth slower.
+   */
+  private static final int LEAST_GAIN = 2;
 
   BinnedNumbers(int firstTag) {
     super("binned", firstTag, MAX_PRECISION + 1);
@@ -29,11 +35,11 @@ final class BinnedNumbers extends NumberEncoding {
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
     int width = column.width;
-    if (width < 2 || count * width < 160) {
+    if (width < 3 || width > WIDEST || count < 32) {
       return false;
     }
     boolean binEach = width <= MAX_PRECISION + 1 && (column.max - column.min) * 6 < count;
-    if (!binEach && looksEven(column)) {
+    if (looksEven(column)) {
       return false;
     }
     int precision = binEach ? width - 1 : count < 128 ? 0 : count < 1024 ? 1 : 2;
@@ -41,31 +47,26 @@ final class BinnedNumbers extends NumberEncoding {
     HuffmanCode code = writer.huffman;
     long[] bins = writer.stack.take(count);
     countBins(column, center, precision, bins, code.counts);
-    // A distance may wrap around when the numbers span more than half of all longs.
-    int first = width == Long.SIZE ? 0 : binOf(column.min - center, precision);
-    int last = width == Long.SIZE ? HuffmanCode.SYMBOLS - 1 : binOf(column.max - center, precision);
-    while (code.counts[first] == 0) {
-      first++;
-    }
-    while (code.counts[last] == 0) {
-      last--;
-    }
+    int first = binOf(column.min - center, precision);
+    int last = binOf(column.max - center, precision);
     long bits =
-        first == last ? Long.MAX_VALUE : build(code, first, last, precision, (long) count * width);
+        first == last
+            ? Long.MAX_VALUE
+            : build(code, first, last, precision, (long) count * (width - LEAST_GAIN));
     Arrays.fill(code.counts, first, last + 1, 0);
     if (bits == Long.MAX_VALUE) {
       return false;
     }
     writer.writeTag(this, precision);
     writer.writeSigned(center);
-    writeCode(writer, code, first, last, precision);
-    writeBins(writer, column, center, bins, (int) (bits / Byte.SIZE) + 1);
+    writeCode(writer, code, first, last, center, precision);
+    writeBins(writer, column, bins, (int) (bits / Byte.SIZE) + 1);
     return true;
   }
 
   /** Evenly spread numbers lie on average about two bits closer to the center than their range. */
   private static boolean looksEven(NumberColumn column) {
-    return column.centeredBits > column.width - 2.9f;
+    return column.centeredBits > column.width - 1.5f - LEAST_GAIN;
   }
 
   private static boolean isNearMin(NumberColumn column) {
@@ -102,9 +103,9 @@ final class BinnedNumbers extends NumberEncoding {
   }
 
   /** Returns the bits that the numbers will take, or Long.MAX_VALUE if that gains too little. */
-  private static long build(HuffmanCode code, int first, int last, int precision, long packedBits) {
-    // Decoding is slower than unpacking, so the gain must be more than a trifle.
-    long budget = packedBits - packedBits / 24 - 4L * (last - first) - 24;
+  private static long build(HuffmanCode code, int first, int last, int precision, long mostBits) {
+
+    long budget = mostBits - 4L * (last - first) - 24;
     long placeBits = 0;
     long total = 0;
     float entropy = 0;
@@ -133,10 +134,11 @@ final class BinnedNumbers extends NumberEncoding {
   }
 
   /**
-   * Writes the lengths of the codes, and leaves in each entry its code, its length and its place's.
+   * Writes the lengths of the codes. For each bin it leaves a factor and a count of bits in the
+   * entry, and a base, such that {@code number * factor + base} is the code followed by the place.
    */
   private static void writeCode(
-      ColumnWriter writer, HuffmanCode code, int first, int last, int precision) {
+      ColumnWriter writer, HuffmanCode code, int first, int last, long center, int precision) {
     writer.writeSigned(first - ZERO_BIN);
     writer.writeVarint(last - first);
     for (int bin = first; bin <= last; bin += 2) {
@@ -144,35 +146,27 @@ final class BinnedNumbers extends NumberEncoding {
     }
     code.assignCodes(first, last);
     for (int bin = first; bin <= last; bin++) {
-      code.entries[bin] =
-          code.entries[bin] << 16 | code.lengths[bin] << 8 | placeBits(bin, precision);
+      int length = code.lengths[bin];
+      code.bases[bin] = code.entries[bin] - ((center + leastDistance(bin, precision)) << length);
+      code.entries[bin] = (1 << (length + 8)) | (length + placeBits(bin, precision));
     }
   }
 
-  private static void writeBins(
-      ColumnWriter writer, NumberColumn column, long center, long[] bins, int length) {
+  private static void writeBins(ColumnWriter writer, NumberColumn column, long[] bins, int length) {
     long[] numbers = column.numbers;
     int[] entries = writer.huffman.entries;
+    long[] offsets = writer.huffman.bases;
     byte[] output = writer.reserve(length);
     int position = writer.outputLength();
     long pending = 0;
     int pendingBits = 0;
     for (int index = 0; index < column.count; index++) {
-      int entry = entries[(int) bins[index]];
-      int placeBits = entry & 0xFF;
-      long place = (numbers[index] - center) & ~(-1L << placeBits);
-      pending |= (long) (entry >>> 16) << pendingBits;
-      pendingBits += entry >>> 8 & 0xFF;
-      if (placeBits > WIDEST_PLACE) {
-        pending |= (place & 0xFFFFFFFFL) << pendingBits;
-        Bytes.putLong(output, position, pending);
-        position += Integer.BYTES;
-        pending >>>= Integer.SIZE;
-        place >>>= Integer.SIZE;
-        placeBits -= Integer.SIZE;
-      }
-      pending |= place << pendingBits;
-      pendingBits += placeBits;
+      int bin = (int) bins[index];
+      int entry = entries[bin];
+
+      long bits = numbers[index] * (entry >>> 8) + offsets[bin];
+      pending |= bits << pendingBits;
+      pendingBits += entry & 0xFF;
       Bytes.putLong(output, position, pending);
       position += pendingBits >>> 3;
       pending >>>= pendingBits & ~7;
@@ -185,26 +179,28 @@ final class BinnedNumbers extends NumberEncoding {
   void read(ColumnReader reader, int precision, long[] numbers, int count)
       throws CorruptDataException {
     int mask = (1 << readCode(reader, reader.readSigned(), precision)) - 1;
-    int[] lookup = reader.huffman.lookup;
-    long[] bases = reader.huffman.bases;
-    byte[] input = reader.input();
-    int start = reader.position() * Byte.SIZE;
-    int bit = start;
+    reader.skip(readBins(reader.input(), reader.position(), reader.huffman, mask, numbers, count));
+  }
+
+  /** Returns the count of bytes read. */
+  private static int readBins(
+      byte[] input, int start, HuffmanTable table, int mask, long[] numbers, int count) {
+    int[] lookup = table.lookup;
+    long[] bases = table.code.bases;
+    int position = start;
+    long pending = 0;
+    int pendingBits = 0;
     for (int index = 0; index < count; index++) {
-      long word = Bytes.getLong(input, bit >>> 3) >>> (bit & 7);
-      int entry = lookup[(int) word & mask];
-      int codeBits = entry >>> 8 & 0xFF;
-      int placeBits = (entry & 0xFF) - codeBits;
-      long place = word >>> codeBits;
-      if (placeBits > WIDEST_PLACE) {
-        int rest = bit + codeBits + Integer.SIZE;
-        place =
-            (place & 0xFFFFFFFFL) | Bytes.getLong(input, rest >>> 3) >>> (rest & 7) << Integer.SIZE;
-      }
-      numbers[index] = bases[entry >>> 16] + (place & ~(-1L << placeBits));
-      bit += entry & 0xFF;
+      // Topping up to 56 bits or more in this way keeps the load off the path from code to code.
+      pending |= Bytes.getLong(input, position) << pendingBits;
+      position += (63 - pendingBits) >>> 3;
+      int entry = lookup[(int) pending & mask];
+      // A shift takes only the low six bits of its distance.
+      numbers[index] = bases[entry >>> 16] + ((pending & ~(-1L << entry)) >>> (entry >>> 8));
+      pending >>>= entry;
+      pendingBits = (pendingBits | 56) - (entry & 0xFF);
     }
-    reader.skip((bit - start + 7) / Byte.SIZE);
+    return position - pendingBits / Byte.SIZE - start;
   }
 
   /** Fills the reader's table, and returns the length of the longest code. */
@@ -215,7 +211,7 @@ final class BinnedNumbers extends NumberEncoding {
     int first = (int) firstBin;
     int last = first + reader.readCount("the count of bins", HuffmanCode.SYMBOLS - 1 - first);
     ColumnReader.check(
-        Math.max(placeBits(first, precision), placeBits(last, precision)) < 63 - precision,
+        Math.max(placeBits(first, precision), placeBits(last, precision)) <= WIDEST,
         "a bin is out of range");
     int start = reader.skip((last - first) / 2 + 1);
     HuffmanTable table = reader.huffman;
@@ -231,7 +227,7 @@ final class BinnedNumbers extends NumberEncoding {
     for (int bin = first; bin <= last; bin++) {
       int length = table.code.lengths[bin];
       if (length > 0) {
-        table.bases[bin] = center + leastDistance(bin, precision);
+        table.code.bases[bin] = center + leastDistance(bin, precision);
         table.put(bin, bin << 16 | length << 8 | (length + placeBits(bin, precision)), longest);
       }
     }

@@ -35,7 +35,7 @@ public final class ColumnWriter {
     Arrays.setAll(tables, unused -> new Table());
   }
 
-  /** Starts on a block, which must have {@link Span#SLACK} bytes before and after it. */
+  /** Starts on a block, which must have {@link Span#SLACK} bytes after it. */
   public void start(byte[] block, int blockLength) {
     this.block = block;
     if (text.length < blockLength + Span.SLACK) {
@@ -87,6 +87,12 @@ public final class ColumnWriter {
     writeNested(numberColumns[depth].of(numbers, count, excludedHere(excluded)), count);
   }
 
+  /** Writes a column of zeros without looking at it. */
+  void writeZeros(int count) {
+    spend(count);
+    writeTag(Encodings.CONSTANT, ConstantNumbers.ZERO);
+  }
+
   /** Writes a column of spans of the block that do not overlap, and leaves it unchanged. */
   void writeValues(long[] spans, int count) {
     writeValues(spans, count, Encodings.ON_REQUEST);
@@ -127,7 +133,7 @@ public final class ColumnWriter {
   public void writeIndexes(long[] indexes, int count) {
     writeVarint(count);
     if (count > 0) {
-      writeNumbers(skipsOf(indexes, count, stack.take(count)), count, Encodings.NOT_FOR_COUNTS);
+      writeNumbers(skipsOf(indexes, count, stack.take(count)), count, Encodings.NOT_FOR_POSITIONS);
     }
   }
 

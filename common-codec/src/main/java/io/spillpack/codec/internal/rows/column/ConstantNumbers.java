@@ -5,6 +5,8 @@ import java.util.Arrays;
 
 /** One number for the whole column. Variant 0 is zero, and takes no more bytes. */
 final class ConstantNumbers extends NumberEncoding {
+  static final int ZERO = 0;
+
   ConstantNumbers(int firstTag) {
     super("constant", firstTag, 2);
   }
@@ -14,7 +16,7 @@ final class ConstantNumbers extends NumberEncoding {
     if (column.width > 0) {
       return false;
     }
-    writer.writeTag(this, column.min == 0 ? 0 : 1);
+    writer.writeTag(this, column.min == 0 ? ZERO : 1);
     if (column.min != 0) {
       writer.writeSigned(column.min);
     }
@@ -24,6 +26,6 @@ final class ConstantNumbers extends NumberEncoding {
   @Override
   void read(ColumnReader reader, int variant, long[] numbers, int count)
       throws CorruptDataException {
-    Arrays.fill(numbers, 0, count, variant == 0 ? 0 : reader.readSigned());
+    Arrays.fill(numbers, 0, count, variant == ZERO ? 0 : reader.readSigned());
   }
 }

@@ -4,6 +4,9 @@ import io.spillpack.CorruptDataException;
 
 /** The first number, and the step from each to the next. */
 final class DeltaNumbers extends NumberEncoding {
+  /** The bits that it must save on each number to be worth its time. */
+  private static final float LEAST_GAIN = 1.5f;
+
   DeltaNumbers(int firstTag) {
     super("delta", firstTag, 1);
   }
@@ -11,11 +14,13 @@ final class DeltaNumbers extends NumberEncoding {
   @Override
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
-    if (count < 8 || column.width < 3) {
+    // Wide steps between doubles save less than splitting the doubles does.
+    boolean wideSteps = column.width > 52 && column.deltaBits > 36;
+    if (count < 8 || column.width < 3 || wideSteps) {
       return false;
     }
     float gain = column.centeredBits - column.deltaBits;
-    if (gain < 0.6f || gain * count < 24) {
+    if (gain < LEAST_GAIN || gain * count < 24) {
       return false;
     }
     long[] numbers = column.numbers;
@@ -26,7 +31,13 @@ final class DeltaNumbers extends NumberEncoding {
     writer.writeTag(this, 0);
     writer.writeSigned(numbers[0]);
     writer.writeNumbers(
-        steps, count - 1, column.excluded | bit | Encodings.TYPED | Encodings.SCALED.bit);
+        steps,
+        count - 1,
+        column.excluded
+            | bit
+            | Encodings.DECIMAL.bit
+            | Encodings.SIGNED.bit
+            | Encodings.SCALED.bit);
     return true;
   }
 

@@ -4,6 +4,9 @@ import io.spillpack.CorruptDataException;
 
 /** A code for each number, and each distinct number once. */
 final class DictionaryNumbers extends NumberEncoding {
+  /** The bits that it must save on each number to be worth its time. */
+  private static final int LEAST_GAIN = 3;
+
   DictionaryNumbers(int firstTag) {
     super("dictionary", firstTag, 2);
   }
@@ -11,7 +14,7 @@ final class DictionaryNumbers extends NumberEncoding {
   @Override
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
-    if (column.width < 8 || count < 8) {
+    if (column.width < 8 || count < 8 || (count < 64 && column.width < 32)) {
       return false;
     }
     int maxDistinct = worthwhileSize(column);
@@ -71,7 +74,8 @@ final class DictionaryNumbers extends NumberEncoding {
     while (size >= 2) {
       // A first use needs no code of its own.
       float codeBits = (count - size) * (NumberColumn.bitLength(size) - 0.5f) + count;
-      if (codeBits + size * Math.min(column.width, otherBits + 2) + 32 < count * otherBits) {
+      if (codeBits + size * Math.min(column.width, otherBits + 2) + 32
+          < count * (otherBits - LEAST_GAIN)) {
         break;
       }
       size = size * 3 / 4;

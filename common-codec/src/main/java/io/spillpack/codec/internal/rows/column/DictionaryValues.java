@@ -45,8 +45,13 @@ final class DictionaryValues extends ValueEncoding {
     int bits = table.bits;
     boolean keysAreExact = column.maxLength < Long.BYTES;
     int distinct = 0;
+    boolean inRun = false;
     for (int index = 0; index < count; index++) {
       long span = spans[index];
+      if (inRun && Span.sameBytes(bytes, span, spans[index - 1])) {
+        codes[index] = codes[index - 1];
+        continue;
+      }
       long key = keyOf(bytes, Span.offset(span), Span.length(span));
       int bucket = CodeTable.bucketOf(key, bits);
       int code;
@@ -65,6 +70,11 @@ final class DictionaryValues extends ValueEncoding {
         buckets[bucket] = (short) distinct;
       }
       codes[index] = code;
+      // In sorted data, comparing a long value with the one before spares hashing it.
+      inRun =
+          !keysAreExact
+              && index > 1
+              && ((codes[index - 1] ^ code) | (codes[index - 2] ^ code)) == 0;
     }
     return distinct;
   }

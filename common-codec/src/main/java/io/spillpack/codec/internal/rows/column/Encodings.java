@@ -65,6 +65,8 @@ public final class Encodings {
   /** Those that lengths, positions and codes seldom gain from. */
   static final long NOT_FOR_COUNTS = TYPED | SCALED.bit | NUMBER_DICTIONARY.bit;
 
+  static final long NOT_FOR_POSITIONS = NOT_FOR_COUNTS | RUNS.bit | DELTA.bit;
+
   private static final @Nullable Encoding[] BY_TAG = new Encoding[256];
 
   static {

@@ -18,6 +18,9 @@ final class HuffmanCode {
   /** For the caller: what it writes for each symbol. */
   final int[] entries = new int[SYMBOLS];
 
+  /** For the caller: a number for each symbol. */
+  final long[] bases = new long[SYMBOLS];
+
   private final int[] leaves = new int[SYMBOLS];
   private final int[] weights = new int[2 * SYMBOLS];
   private final int[] parents = new int[2 * SYMBOLS];

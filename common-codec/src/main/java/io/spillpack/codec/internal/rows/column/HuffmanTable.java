@@ -7,9 +7,6 @@ final class HuffmanTable {
   /** For each pattern of bits, what the caller stored for the symbol whose code starts it. */
   final int[] lookup = new int[1 << HuffmanCode.MAX_LENGTH];
 
-  /** For the caller: a number for each symbol. */
-  final long[] bases = new long[HuffmanCode.SYMBOLS];
-
   /** Stores an entry under every pattern of {@code bits} bits that starts with a symbol's code. */
   void put(int symbol, int entry, int bits) {
     int step = 1 << code.lengths[symbol];

@@ -16,11 +16,13 @@ final class NumberColumn extends Column {
   /** The bits in {@code max - min}. */
   int width;
 
-  /** How many numbers differ from the one before, plus one. */
-  int runs;
+  /** The share of numbers that equal the one before, in a sample. */
+  float repeatShare;
 
-  /** The bits in which some number differs from the one before. */
+  /** The bits in which some sampled number differs from the least. */
   long changingBits;
+
+  private int runs;
 
   /** A number near the median. */
   long center;
@@ -54,25 +56,37 @@ final class NumberColumn extends Column {
   }
 
   private void scan(long[] numbers, int count) {
-    long previous = numbers[0];
-    long least = previous;
-    long most = previous;
-    long changing = 0;
-    long changes = 0;
+    long least = numbers[0];
+    long most = least;
     for (int index = 1; index < count; index++) {
       long number = numbers[index];
-      long difference = number ^ previous;
-      changing |= difference;
-      changes += (difference | -difference) >>> 63;
-      least = Math.min(least, number);
-      most = Math.max(most, number);
-      previous = number;
+      if (number < least) {
+        least = number;
+      } else if (number > most) {
+        most = number;
+      }
     }
     min = least;
     max = most;
     width = bitLength(most - least);
-    runs = (int) changes + 1;
-    changingBits = changing;
+    runs = 0;
+  }
+
+  /** Returns how many numbers differ from the one before, plus one. The first call counts them. */
+  int runs() {
+    if (runs == 0) {
+      runs = 1 + changes(numbers, count);
+    }
+    return runs;
+  }
+
+  private static int changes(long[] numbers, int count) {
+    long changes = 0;
+    for (int index = 1; index < count; index++) {
+      long difference = numbers[index] ^ numbers[index - 1];
+      changes += (difference | -difference) >>> 63;
+    }
+    return (int) changes;
   }
 
   /**
@@ -108,17 +122,29 @@ final class NumberColumn extends Column {
   }
 
   private void sample() {
-    center = count < 9 ? numbers[count / 2] : median(medianAt(0), medianAt(3), medianAt(6));
-    int samples = Math.min(SAMPLES, count - 1);
+    center =
+        count < 64
+            ? median(numbers[0], numbers[count / 2], numbers[count - 1])
+            : median(medianAt(0), medianAt(3), medianAt(6));
+    int samples = Math.min(count < 64 ? SAMPLES / 2 : SAMPLES, count - 1);
     int centered = 0;
     int deltas = 0;
+    int changes = 0;
+    long changing = max ^ min;
     for (int sample = 0; sample < samples; sample++) {
       int index = sampleIndex(sample, count - 1);
-      centered += magnitude(numbers[index + 1] - center);
-      deltas += magnitude(numbers[index + 1] - numbers[index]);
+      long number = numbers[index + 1];
+      int delta = magnitude(number - numbers[index]);
+      centered += magnitude(number - center);
+      deltas += delta;
+      changes += -delta >>> 31;
+      changing |= number ^ min;
     }
-    centeredBits = (float) centered / samples;
-    deltaBits = (float) deltas / samples;
+    float share = 1f / samples;
+    centeredBits = centered * share;
+    deltaBits = deltas * share;
+    repeatShare = 1 - changes * share;
+    changingBits = changing;
   }
 
   private long medianAt(int sample) {

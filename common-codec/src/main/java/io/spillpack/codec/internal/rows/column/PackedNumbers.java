@@ -14,25 +14,40 @@ final class PackedNumbers extends NumberEncoding {
 
   @Override
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
-    long[] numbers = column.numbers;
     int count = column.count;
-    if (column.width > WIDEST_IN_WORD) {
+    int width = column.width;
+    byte[] output;
+    if (width > WIDEST_IN_WORD) {
       writer.writeTag(this, 0);
-      byte[] output = writer.reserve(count * Long.BYTES);
-      int start = writer.outputLength();
-      for (int index = 0; index < count; index++) {
-        Bytes.putLong(output, start + index * Long.BYTES, numbers[index]);
-      }
-      writer.advanceTo(start + count * Long.BYTES);
+      output = writer.reserve(count * Long.BYTES);
+      writer.advanceTo(putWords(column.numbers, count, output, writer.outputLength()));
       return true;
     }
-    int width = column.width;
     // Zero is the shortest base, and does as well as the least number unless it costs a bit.
     long base = column.min >= 0 && NumberColumn.bitLength(column.max) == width ? 0 : column.min;
     writer.writeTag(this, width);
     writer.writeSigned(base);
-    byte[] output = writer.reserve(count * width / Byte.SIZE + 1);
-    int position = writer.outputLength();
+    int length = (count * width + 7) / Byte.SIZE;
+    output = writer.reserve(length + Long.BYTES);
+    int start = writer.outputLength();
+    if (2 * width > WIDEST_IN_WORD) {
+      pack(column.numbers, count, base, width, output, start);
+    } else {
+      packPairs(column.numbers, count, base, width, output, start);
+    }
+    writer.advanceTo(start + length);
+    return true;
+  }
+
+  private static int putWords(long[] numbers, int count, byte[] output, int start) {
+    for (int index = 0; index < count; index++) {
+      Bytes.putLong(output, start + index * Long.BYTES, numbers[index]);
+    }
+    return start + count * Long.BYTES;
+  }
+
+  private static void pack(
+      long[] numbers, int count, long base, int width, byte[] output, int position) {
     long pending = 0;
     int pendingBits = 0;
     for (int index = 0; index < count; index++) {
@@ -43,25 +58,64 @@ final class PackedNumbers extends NumberEncoding {
       pending >>>= pendingBits & ~7;
       pendingBits &= 7;
     }
-    writer.advanceTo(position + (pendingBits + 7) / Byte.SIZE);
-    return true;
+  }
+
+  /** Gives the same bytes as {@link #pack} with half the shifts and stores. */
+  private static void packPairs(
+      long[] numbers, int count, long base, int width, byte[] output, int position) {
+    long scale = 1L << width;
+    long bases = base + base * scale;
+    long pending = 0;
+    int pendingBits = 0;
+    for (int index = 1; index < count; index += 2) {
+      pending |= (numbers[index - 1] + numbers[index] * scale - bases) << pendingBits;
+      pendingBits += 2 * width;
+      Bytes.putLong(output, position, pending);
+      position += pendingBits >>> 3;
+      pending >>>= pendingBits & ~7;
+      pendingBits &= 7;
+    }
+    if ((count & 1) != 0) {
+      Bytes.putLong(output, position, pending | (numbers[count - 1] - base) << pendingBits);
+    }
   }
 
   @Override
   void read(ColumnReader reader, int width, long[] numbers, int count) throws CorruptDataException {
-    byte[] input = reader.input();
     if (width == 0) {
-      int start = reader.skip((long) count * Long.BYTES);
-      for (int index = 0; index < count; index++) {
-        numbers[index] = Bytes.getLong(input, start + index * Long.BYTES);
-      }
-      return;
+      getWords(reader.input(), reader.skip((long) count * Long.BYTES), numbers, count);
+    } else {
+      long base = reader.readSigned();
+      unpack(
+          reader.input(),
+          reader.skip(((long) count * width + 7) / Byte.SIZE),
+          base,
+          width,
+          numbers,
+          count);
     }
-    long base = reader.readSigned();
-    int bit = Byte.SIZE * reader.skip(((long) count * width + 7) / Byte.SIZE);
+  }
+
+  private static void getWords(byte[] input, int start, long[] numbers, int count) {
+    for (int index = 0; index < count; index++) {
+      numbers[index] = Bytes.getLong(input, start + index * Long.BYTES);
+    }
+  }
+
+  private static void unpack(
+      byte[] input, int start, long base, int width, long[] numbers, int count) {
     long mask = (1L << width) - 1;
-    for (int index = 0; index < count; index++, bit += width) {
-      numbers[index] = base + (Bytes.getLong(input, bit >>> 3) >>> (bit & 7) & mask);
+    int bit = start * Byte.SIZE;
+    int index = 0;
+    for (int paired = 2 * width > WIDEST_IN_WORD ? 0 : count - 1;
+        index < paired;
+        index += 2, bit += 2 * width) {
+      long pair = Bytes.getLong(input, bit >>> 3) >>> (bit & 7);
+      numbers[index] = base + (pair & mask);
+      numbers[index + 1] = base + ((pair >>> width) & mask);
+    }
+    for (; index < count; index++, bit += width) {
+      numbers[index] = base + ((Bytes.getLong(input, bit >>> 3) >>> (bit & 7)) & mask);
     }
   }
 }

@@ -11,6 +11,8 @@ final class RowValues extends ValueEncoding {
   /** The variant in which null bits start after a byte for the row's kind. */
   private static final int FLINK = 1;
 
+  private static final int BATCH_BYTES = 16 * 1024;
+
   RowValues(int firstTag) {
     super("rows", firstTag, 2);
   }
@@ -29,7 +31,12 @@ final class RowValues extends ValueEncoding {
     int fixedWords =
         Math.min(
             shape.fixedWords(column.bytes, column.spans, count), column.minLength / Long.BYTES);
-    int nullBitOffset = shape.nullBitOffset(column.bytes, column.spans, count, fixedWords);
+    // Most rows have no NULLs, and then it does not matter where their bits would be.
+    long[] firstWords = writer.stack.take(count);
+    long firstBits = gather(column, 0, firstWords);
+    boolean hasNulls = firstBits != 0 || Table.nullWords(fixedWords, Byte.SIZE) > 1;
+    int nullBitOffset =
+        hasNulls ? shape.nullBitOffset(column.bytes, column.spans, count, fixedWords) : 0;
     writer.writeTag(this, nullBitOffset == 0 ? 0 : FLINK);
     writer.writeVarint(fixedWords);
     writer.spend(count * fixedWords);
@@ -39,13 +46,19 @@ final class RowValues extends ValueEncoding {
     table.start(count, fixedWords, nullBitOffset, writer.stack);
     table.nullBitsInUse = writer.stack.take(table.nullWords);
     for (int slot = 0; slot < fixedWords; slot++) {
-      table.slotBits = gather(column, slot, table.startSlot(slot, writer.stack));
+      table.startSlot(slot, slot == 0 ? firstWords : writer.stack.take(count));
+      table.slotBits = slot == 0 ? firstBits : gather(column, slot, table.words[slot]);
       if (slot < table.nullWords) {
         table.nullBitsInUse[slot] = table.slotBits;
       }
       writer.write(table);
     }
-    writeTails(table, writer);
+    boolean allFixed = column.maxLength == fixedWords * Long.BYTES;
+    long[] positions = writer.stack.take(allFixed ? 0 : count);
+    long[] tails = writer.stack.take(allFixed ? 0 : count);
+    int tailCount = allFixed ? 0 : findTails(table, positions, tails);
+    writer.writeIndexes(positions, tailCount);
+    writer.writeText(tails, tailCount);
     return true;
   }
 
@@ -68,15 +81,7 @@ final class RowValues extends ValueEncoding {
     return bits;
   }
 
-  /** Writes the bytes at the ends of rows that no slot accounted for. */
-  private static void writeTails(Table table, ColumnWriter writer) {
-    long[] positions = writer.stack.take(table.count);
-    long[] tails = writer.stack.take(table.count);
-    int tailCount = findTails(table, positions, tails);
-    writer.writeIndexes(positions, tailCount);
-    writer.writeText(tails, tailCount);
-  }
-
+  /** Lists the bytes at the ends of rows that no slot accounted for. */
   private static int findTails(Table table, long[] positions, long[] tails) {
     int tailCount = 0;
     for (int row = 0; row < table.count; row++) {
@@ -101,7 +106,9 @@ final class RowValues extends ValueEncoding {
     Table table = reader.table();
     table.start(count, fixedWords, variant == FLINK ? Byte.SIZE : 0, reader.stack);
     for (int slot = 0; slot < fixedWords; slot++) {
-      long[] words = table.startSlot(slot, reader.stack);
+      long[] words = reader.stack.take(count);
+      table.startSlot(slot, words);
+      table.zero[slot] = reader.peekByte() == Encodings.CONSTANT.firstTag + ConstantNumbers.ZERO;
       if (slot < table.nullWords) {
         reader.readNumbers("null bits", words, count);
       } else {
@@ -117,11 +124,17 @@ final class RowValues extends ValueEncoding {
     }
     reader.allocateZeroedValues(spans, count);
     byte[] arena = reader.arena();
-    for (int slot = 0; slot < fixedWords; slot++) {
-      scatterWords(table.words[slot], slot * Long.BYTES, spans, count, arena);
-      if (table.hasData(slot)) {
-        scatterData(table.words[slot], table.data[slot], spans, count, arena);
-      }
+    // A few rows at a time, which stay in the processor's first cache while all their slots are
+    // filled.
+    int batch =
+        Math.max(
+            16,
+            (int)
+                ((long) BATCH_BYTES
+                    * count
+                    / (Span.offset(spans[count - 1]) - Span.offset(spans[0]) + 1)));
+    for (int from = 0; from < count; from += batch) {
+      scatter(table, spans, from, (int) Math.min(count, (long) from + batch), arena);
     }
     for (int index = 0; index < tailCount; index++) {
       int row = (int) positions[index];
@@ -154,18 +167,33 @@ final class RowValues extends ValueEncoding {
     reader.stack.release(mark);
   }
 
+  private static void scatter(Table table, long[] rows, int from, int to, byte[] arena) {
+    for (int slot = 0; slot < table.fixedWords; slot++) {
+      if (table.hasData(slot)) {
+        scatterData(table.words[slot], table.data[slot], slot * Long.BYTES, rows, from, to, arena);
+      } else if (!table.zero[slot]) {
+        scatterWords(table.words[slot], slot * Long.BYTES, rows, from, to, arena);
+      }
+    }
+  }
+
   private static void scatterWords(
-      long[] words, int position, long[] rows, int count, byte[] arena) {
-    for (int row = 0; row < count; row++) {
+      long[] words, int position, long[] rows, int from, int to, byte[] arena) {
+    for (int row = from; row < to; row++) {
       Bytes.putLong(arena, Span.offset(rows[row]) + position, words[row]);
     }
   }
 
   private static void scatterData(
-      long[] pointers, long[] data, long[] rows, int count, byte[] arena) {
-    for (int row = 0; row < count; row++) {
-      int target = Span.offset(rows[row]) + Span.offset(pointers[row]);
-      Span.copyIntoZeros(arena, Span.offset(data[row]), target, Span.length(data[row]));
+      long[] pointers, long[] data, int position, long[] rows, int from, int to, byte[] arena) {
+    for (int row = from; row < to; row++) {
+      int start = Span.offset(rows[row]);
+      Bytes.putLong(arena, start + position, pointers[row]);
+      Span.copyIntoZeros(
+          arena,
+          Span.offset(data[row]),
+          start + Span.offset(pointers[row]),
+          Span.length(data[row]));
     }
   }
 }

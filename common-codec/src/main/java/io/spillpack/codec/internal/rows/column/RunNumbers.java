@@ -5,18 +5,21 @@ import java.util.Arrays;
 
 /** Where each run of equal numbers ends, and one number for each run. */
 final class RunNumbers extends NumberEncoding {
+  /** The bits that it must save on each number to be worth its time. */
+  private static final int LEAST_GAIN = 1;
+
   RunNumbers(int firstTag) {
     super("runs", firstTag, 1);
   }
 
   @Override
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
-    if (!pays(column)) {
+    if (column.repeatShare < 0.2f || !pays(column)) {
       return false;
     }
     long[] numbers = column.numbers;
-    long[] lastOfRun = writer.stack.take(column.runs);
-    long[] heads = writer.stack.take(column.runs);
+    long[] lastOfRun = writer.stack.take(column.runs());
+    long[] heads = writer.stack.take(column.runs());
     heads[0] = numbers[0];
     int changes = 0;
     for (int index = 1; index < column.count; index++) {
@@ -33,12 +36,12 @@ final class RunNumbers extends NumberEncoding {
 
   private static boolean pays(NumberColumn column) {
     long count = column.count;
-    long runs = column.runs;
+    long runs = column.runs();
     if (runs * 5 > count * 4) {
       return false;
     }
     long positionBits = Math.min(count, runs * (2 + NumberColumn.bitLength(count / runs)));
-    if (positionBits + runs * column.width + 40 > count * column.width) {
+    if (positionBits + runs * column.width + 40 > count * (column.width - LEAST_GAIN)) {
       return false;
     }
     return runs * 3 < count || !returnsOften(column);

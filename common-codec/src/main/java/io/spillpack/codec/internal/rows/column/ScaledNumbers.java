@@ -20,7 +20,7 @@ final class ScaledNumbers extends NumberEncoding {
     }
     long[] multiples = writer.stack.take(count);
     if (!divide(column, unit, multiples)) {
-      unit = Long.lowestOneBit(column.changingBits);
+      unit = Long.lowestOneBit(unit);
       if (unit == 1 || !divide(column, unit, multiples)) {
         return false;
       }
@@ -73,12 +73,15 @@ final class ScaledNumbers extends NumberEncoding {
     long min = column.min;
     long greatest = (column.max - min) / unit;
     long outside = 0;
+    long lowBits = 0;
     for (int index = 0; index < column.count; index++) {
-      long multiple = ((numbers[index] - min) >>> shift) * inverse;
+      long distance = numbers[index] - min;
+      long multiple = (distance >>> shift) * inverse;
       multiples[index] = multiple;
+      lowBits |= distance;
       outside |= multiple | (greatest - multiple);
     }
-    return outside >= 0 && shift <= Long.numberOfTrailingZeros(column.changingBits);
+    return outside >= 0 && shift <= Long.numberOfTrailingZeros(lowBits);
   }
 
   @Override

@@ -62,8 +62,17 @@ public final class Span {
 
   /** Copies a range into zeroed words, and touches no word after its last. */
   static void copyIntoZeros(byte[] bytes, int from, int to, int length) {
-    if (length > Long.BYTES) {
+    if (length > SHORT) {
       System.arraycopy(bytes, from, bytes, to, length);
+    } else if (length > Long.BYTES) {
+      // Four words that overlap as need be, with no branch on the length to mispredict.
+      int last = length - Long.BYTES;
+      int second = Math.min(last, Long.BYTES);
+      int third = Math.min(last, 2 * Long.BYTES);
+      Bytes.putLong(bytes, to, Bytes.getLong(bytes, from));
+      Bytes.putLong(bytes, to + second, Bytes.getLong(bytes, from + second));
+      Bytes.putLong(bytes, to + third, Bytes.getLong(bytes, from + third));
+      Bytes.putLong(bytes, to + last, Bytes.getLong(bytes, from + last));
     } else if (length > 0) {
       Bytes.putLong(bytes, to, Bytes.getLong(bytes, from) & (-1L >>> -(length << 3)));
     }

@@ -12,26 +12,33 @@ final class SparseNumbers extends NumberEncoding {
   @Override
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
-    if (column.runs * 2 > count || count * column.width < 96) {
+    if (column.repeatShare < 0.6f || count * column.width < 96) {
       return false;
     }
     long[] numbers = column.numbers;
     long common = column.center;
     long[] positions = writer.stack.take(count);
-    int others = 0;
-    for (int index = 0; index < count; index++) {
-      long difference = numbers[index] ^ common;
-      positions[others] = index;
-      others += (int) ((difference | -difference) >>> 63);
-    }
+    int others = findOthers(numbers, count, common, positions);
     // Others that come in runs are cheaper as runs, and narrow ones are cheap already.
-    if (others > column.runs || others * (column.width + 5L) + 48 > (long) count * column.width) {
+    if (others * 3 > count
+        || others * (column.width + 5L) + 48 > (long) count * column.width
+        || others > column.runs()) {
       return false;
     }
     writer.writeTag(this, 0);
     writer.writeSigned(common);
     writeExceptions(writer, numbers, positions, others, column.excluded | bit);
     return true;
+  }
+
+  private static int findOthers(long[] numbers, int count, long common, long[] positions) {
+    int others = 0;
+    for (int index = 0; index < count; index++) {
+      long difference = numbers[index] ^ common;
+      positions[others] = index;
+      others += (int) ((difference | -difference) >>> 63);
+    }
+    return others;
   }
 
   @Override

@@ -30,6 +30,9 @@ final class Table extends Column {
    */
   long[][] data = new long[0][];
 
+  /** When reading, for each slot up to the current one, whether it is known to be all zeros. */
+  boolean[] zero = new boolean[0];
+
   /** The current slot. */
   int slot;
 
@@ -60,6 +63,7 @@ final class Table extends Column {
     if (words.length < fixedWords) {
       words = new long[fixedWords][];
       data = new long[fixedWords][];
+      zero = new boolean[fixedWords];
     }
     if (everyRow.length < count) {
       everyRow = new long[count + count / 4];
@@ -67,19 +71,22 @@ final class Table extends Column {
     }
   }
 
-  /** Moves to a slot, with every row present, and returns a stale column for its words. */
-  long[] startSlot(int slot, ColumnStack stack) {
+  /** Moves to a slot, with every row present. */
+  void startSlot(int slot, long[] slotWords) {
     this.slot = slot;
     present = everyRow;
     presentCount = count;
     data[slot] = NONE;
-    words[slot] = stack.take(count);
-    return words[slot];
+    words[slot] = slotWords;
   }
 
   /** Writes the current slot. */
   @Override
   void write(ColumnWriter writer) {
+    if (slotBits == 0) {
+      writer.writeZeros(count);
+      return;
+    }
     if (slot < nullWords) {
       writer.writeNumbers(words[slot], count, Encodings.TYPED);
       return;

@@ -49,14 +49,17 @@ final class ValueColumn extends Column {
   }
 
   private void scan(long[] spans, int count) {
-    int least = Integer.MAX_VALUE;
-    int most = 0;
+    int least = Span.length(spans[0]);
+    int most = least;
     int total = 0;
     int bits = 0;
     for (int index = 0; index < count; index++) {
       int length = Span.length(spans[index]);
-      least = Math.min(least, length);
-      most = Math.max(most, length);
+      if (length < least) {
+        least = length;
+      } else if (length > most) {
+        most = length;
+      }
       total += length;
       bits |= length;
     }
