@@ -12,7 +12,8 @@ import java.util.function.Supplier;
  * likeliest to be in the processor's cache.
  */
 public final class Pool<T> {
-  private static final int CAPACITY = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
+  /** The most idle objects that a pool keeps. */
+  public static final int CAPACITY = Math.max(8, 2 * Runtime.getRuntime().availableProcessors());
 
   private final Supplier<T> create;
   private final Consumer<T> discard;

@@ -2,6 +2,7 @@ package io.spillpack.codec.internal;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
+import java.nio.ByteBuffer;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4Factory;
 
@@ -35,15 +36,9 @@ public final class Lz4Codec implements BlockCodec {
   public int compress(
       byte[] source, int sourceOffset, int sourceLength, byte[] target, int targetOffset) {
     load();
-    return Native.FACTORY
-        .fastCompressor()
-        .compress(
-            source,
-            sourceOffset,
-            sourceLength,
-            target,
-            targetOffset,
-            maxCompressedLength(sourceLength));
+    int room = maxCompressedLength(sourceLength);
+    return OffHeap.run(
+        source, sourceOffset, sourceLength, target, targetOffset, room, Native::compress);
   }
 
   @Override
@@ -57,7 +52,14 @@ public final class Lz4Codec implements BlockCodec {
       throws CorruptDataException {
     load();
     int decoded =
-        Native.decompress(source, sourceOffset, sourceLength, target, targetOffset, targetLength);
+        OffHeap.run(
+            source,
+            sourceOffset,
+            sourceLength,
+            target,
+            targetOffset,
+            targetLength,
+            Native::decompress);
     Codecs.checkDecodedLength(this, targetLength, decoded);
   }
 
@@ -67,19 +69,18 @@ public final class Lz4Codec implements BlockCodec {
 
     static void load() {}
 
-    static int decompress(
-        byte[] source,
-        int sourceOffset,
-        int sourceLength,
-        byte[] target,
-        int targetOffset,
-        int targetLength)
-        throws CorruptDataException {
+    static int compress(ByteBuffer source, ByteBuffer target) {
+      return FACTORY
+          .fastCompressor()
+          .compress(source, 0, source.limit(), target, 0, target.limit());
+    }
+
+    static int decompress(ByteBuffer source, ByteBuffer target) throws CorruptDataException {
       try {
         // The fast decompressor reads out of bounds on damaged input.
         return FACTORY
             .safeDecompressor()
-            .decompress(source, sourceOffset, sourceLength, target, targetOffset, targetLength);
+            .decompress(source, 0, source.limit(), target, 0, target.limit());
       } catch (LZ4Exception failure) {
         throw new CorruptDataException(0, "lz4 block does not decode", failure);
       }

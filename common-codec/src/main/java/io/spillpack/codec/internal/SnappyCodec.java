@@ -4,12 +4,12 @@ import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Objects;
+import java.nio.ByteBuffer;
 import org.xerial.snappy.Snappy;
 
 /**
  * One raw Snappy block. The only class that touches snappy-java, with calls that 1.1.10.3 has. That
- * library checks no range: it hands the arrays to native code, which writes as many bytes as the
+ * library checks no range: it hands the buffers to native code, which writes as many bytes as the
  * input claims to hold. So every check is made here.
  */
 final class SnappyCodec implements BlockCodec {
@@ -40,11 +40,16 @@ final class SnappyCodec implements BlockCodec {
   @Override
   public int compress(
       byte[] source, int sourceOffset, int sourceLength, byte[] target, int targetOffset) {
-    Objects.checkFromIndexSize(sourceOffset, sourceLength, source.length);
-    Objects.checkFromIndexSize(targetOffset, maxCompressedLength(sourceLength), target.length);
     load();
     try {
-      return Snappy.compress(source, sourceOffset, sourceLength, target, targetOffset);
+      return OffHeap.run(
+          source,
+          sourceOffset,
+          sourceLength,
+          target,
+          targetOffset,
+          maxCompressedLength(sourceLength),
+          Snappy::compress);
     } catch (IOException failure) {
       throw new UncheckedIOException("snappy cannot compress a block", failure);
     }
@@ -59,13 +64,15 @@ final class SnappyCodec implements BlockCodec {
       int targetOffset,
       int targetLength)
       throws CorruptDataException {
-    Objects.checkFromIndexSize(sourceOffset, sourceLength, source.length);
-    Objects.checkFromIndexSize(targetOffset, targetLength, target.length);
     load();
+    OffHeap.run(
+        source, sourceOffset, sourceLength, target, targetOffset, targetLength, this::uncompress);
+  }
+
+  private int uncompress(ByteBuffer source, ByteBuffer target) throws CorruptDataException {
     try {
-      int claimed = Snappy.uncompressedLength(source, sourceOffset, sourceLength);
-      Codecs.checkDecodedLength(this, targetLength, claimed);
-      Snappy.uncompress(source, sourceOffset, sourceLength, target, targetOffset);
+      Codecs.checkDecodedLength(this, target.limit(), Snappy.uncompressedLength(source));
+      return Snappy.uncompress(source, target);
     } catch (CorruptDataException wrongLength) {
       throw wrongLength;
     } catch (IOException failure) {

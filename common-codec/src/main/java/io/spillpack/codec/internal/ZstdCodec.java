@@ -2,6 +2,7 @@ package io.spillpack.codec.internal;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /** One zstd frame. */
@@ -40,14 +41,14 @@ public final class ZstdCodec implements BlockCodec {
   public int compress(
       byte[] source, int sourceOffset, int sourceLength, byte[] target, int targetOffset) {
     load();
-    return Loaded.CALLS.compress(
-        level,
+    return OffHeap.run(
         source,
         sourceOffset,
         sourceLength,
         target,
         targetOffset,
-        maxCompressedLength(sourceLength));
+        maxCompressedLength(sourceLength),
+        (input, output) -> Loaded.CALLS.compress(level, input, output));
   }
 
   @Override
@@ -61,30 +62,22 @@ public final class ZstdCodec implements BlockCodec {
       throws CorruptDataException {
     load();
     int decoded =
-        Loaded.CALLS.decompress(
-            source, sourceOffset, sourceLength, target, targetOffset, targetLength);
+        OffHeap.run(
+            source,
+            sourceOffset,
+            sourceLength,
+            target,
+            targetOffset,
+            targetLength,
+            Loaded.CALLS::decompress);
     Codecs.checkDecodedLength(this, targetLength, decoded);
   }
 
   /** What {@link ZstdJni} offers. Public because that class may have a loader of its own. */
   public interface Calls {
-    int compress(
-        int level,
-        byte[] source,
-        int sourceOffset,
-        int sourceLength,
-        byte[] target,
-        int targetOffset,
-        int room);
+    int compress(int level, ByteBuffer source, ByteBuffer target);
 
-    int decompress(
-        byte[] source,
-        int sourceOffset,
-        int sourceLength,
-        byte[] target,
-        int targetOffset,
-        int targetLength)
-        throws CorruptDataException;
+    int decompress(ByteBuffer source, ByteBuffer target) throws CorruptDataException;
   }
 
   /** Kept apart so that a program that never uses zstd never loads the library. */

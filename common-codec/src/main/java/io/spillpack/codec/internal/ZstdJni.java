@@ -5,6 +5,7 @@ import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
 import io.spillpack.CorruptDataException;
 import io.spillpack.internal.Pool;
+import java.nio.ByteBuffer;
 
 /**
  * The only class that touches zstd-jni, with calls that 1.5.5-4 has. A native context is borrowed
@@ -24,37 +25,23 @@ public final class ZstdJni implements ZstdCodec.Calls {
   }
 
   @Override
-  public int compress(
-      int level,
-      byte[] source,
-      int sourceOffset,
-      int sourceLength,
-      byte[] target,
-      int targetOffset,
-      int room) {
+  public int compress(int level, ByteBuffer source, ByteBuffer target) {
     ZstdCompressCtx context = compressors.take();
     try {
       return context
           .setLevel(level)
-          .compressByteArray(target, targetOffset, room, source, sourceOffset, sourceLength);
+          .compressDirectByteBuffer(target, 0, target.limit(), source, 0, source.limit());
     } finally {
       compressors.recycle(context);
     }
   }
 
   @Override
-  public int decompress(
-      byte[] source,
-      int sourceOffset,
-      int sourceLength,
-      byte[] target,
-      int targetOffset,
-      int targetLength)
-      throws CorruptDataException {
+  public int decompress(ByteBuffer source, ByteBuffer target) throws CorruptDataException {
     ZstdDecompressCtx context = decompressors.take();
     try {
-      return context.decompressByteArray(
-          target, targetOffset, targetLength, source, sourceOffset, sourceLength);
+      return context.decompressDirectByteBuffer(
+          target, 0, target.limit(), source, 0, source.limit());
     } catch (ZstdException failure) {
       throw new CorruptDataException(
           0, "zstd block does not decode: " + failure.getMessage(), failure);
