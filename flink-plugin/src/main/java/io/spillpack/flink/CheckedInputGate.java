@@ -86,7 +86,7 @@ final class CheckedInputGate extends InputGateWithMetrics {
     for (InputChannelInfo info : unfinished) {
       addSuspect(suspects, info, internals.failure(channel(info)));
     }
-    // The hybrid shuffle does not always record the failure in its channel.
+    // Only the sort shuffle records the failure in its channel; the other kinds just throw it.
     if (suspects.isEmpty()) {
       unfinished.forEach(info -> addSuspect(suspects, info, failure));
     }

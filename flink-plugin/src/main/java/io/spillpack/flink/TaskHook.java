@@ -125,7 +125,7 @@ final class TaskHook implements AutoCloseable {
     }
     Statistics statistics = new Statistics(spillTotals);
     Metrics.registerSpill(task.getMetricGroup(), statistics);
-    String name = task.getTaskInfo().getTaskNameWithSubtasks();
+    String name = task.getTaskInfo().getTaskNameWithSubtasks() + " of job " + task.getJobID();
     TaskSpills spills = new TaskSpills(settings, compression.get(), statistics, spillThreads);
     Runnable onBypass =
         () ->
