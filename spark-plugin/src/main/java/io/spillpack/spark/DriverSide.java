@@ -56,6 +56,9 @@ final class DriverSide implements DriverPlugin {
       return;
     }
     Gauges.register(context.metricRegistry(), "application", ledger::total);
+    if (spark.isLocal()) {
+      ExecutorSide.registerGauges(context.metricRegistry());
+    }
     Option<SparkUI> ui = spark.ui();
     if (ui.isDefined()) {
       try {

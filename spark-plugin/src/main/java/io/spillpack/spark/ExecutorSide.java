@@ -1,6 +1,7 @@
 package io.spillpack.spark;
 
 import com.codahale.metrics.Gauge;
+import com.codahale.metrics.MetricRegistry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -21,20 +22,28 @@ import org.apache.spark.storage.TempLocalBlockId;
 
 /** Gets the codec ready on an executor, and reports each task's usage. */
 final class ExecutorSide implements ExecutorPlugin {
-  /** The work done here, that of failed attempts included. */
-  private final AtomicReference<Usage> total = new AtomicReference<>(Usage.NONE);
+  /** The work of this JVM's executor, that of failed attempts included. */
+  private static final AtomicReference<Usage> TOTAL = new AtomicReference<>(Usage.NONE);
+
+  static void registerGauges(MetricRegistry registry) {
+    Gauges.register(registry, "executor", TOTAL::get);
+    registry.register("jvm.fallbacks", (Gauge<Long>) TaskScope::fallbacks);
+  }
 
   @Override
   public void init(PluginContext context, Map<String, String> fromDriver) {
     SparkSettings.of(context.conf()).loadLibraries();
     createSharedCodec(SparkEnv.get().serializerManager());
-    Gauges.register(context.metricRegistry(), "executor", total::get);
-    context.metricRegistry().register("jvm.fallbacks", (Gauge<Long>) TaskScope::fallbacks);
+    TOTAL.set(Usage.NONE);
+    // In local mode the driver does this later, once the application has an id for the names.
+    if (!context.executorID().equals("driver")) {
+      registerGauges(context.metricRegistry());
+    }
 
     String accumulators = Objects.requireNonNull(fromDriver.get(DriverSide.ACCUMULATORS));
     TaskScope.observe(
         task -> {
-          total.accumulateAndGet(task.usage, Usage::plus);
+          TOTAL.accumulateAndGet(task.usage, Usage::plus);
           StageAccumulator.report(accumulators, task);
         });
   }
