@@ -1,0 +1,58 @@
+package io.spillpack.spark
+
+import java.nio.file.Files
+
+import org.apache.spark.{FetchFailed, HashPartitioner, TaskContext}
+
+import io.spillpack.spark.Workloads._
+
+/** Damage to the shuffle files of a running application. */
+class DamageSuite extends SparkSuite {
+  private val damages = Seq[(String, Array[Byte] => Int)](
+    "its first byte" -> (_ => 0),
+    "its middle" -> (_.length / 3),
+    "its last byte" -> (_.length - 1))
+
+  for ((place, offsetIn) <- damages) {
+    test(s"a shuffle file with a bit flipped in $place is recomputed") {
+      // Stock lz4 does not check every byte, so under it the default codec is tested.
+      withPlugin("spark.spillpack.codec" -> codec.replace("stock", "auto")) { application =>
+        val rows = asText(application.sql(s"SELECT /*+ REPARTITION(2, id) */ * FROM $Events"))
+        val expected = rows.collect().toSeq
+
+        val file = application.shuffleFiles.head
+        val bytes = Files.readAllBytes(file)
+        bytes(offsetIn(bytes)) = (bytes(offsetIn(bytes)) ^ 0x10).toByte
+        Files.write(file, bytes)
+
+        assertSameRows(rows.collect().toSeq, expected)
+        val fetchFailures =
+          application.tasks.map(_.reason).collect { case failed: FetchFailed => failed }
+        assert(fetchFailures.exists(_.message.contains("CorruptDataException")))
+        assert(application.tasks.count(_.taskType == "ShuffleMapTask") > 2)
+      }
+    }
+  }
+
+  test("a map output that is recomputed within its job counts once") {
+    withPlugin("spark.spillpack.codec" -> codec.replace("stock", "auto")) { application =>
+      val shuffled = pairs(application).partitionBy(new HashPartitioner(1))
+      val directory = application.directory.toFile
+      // The result task damages a map output just before it reads it.
+      val damaging = application.context.parallelize(Seq(0), 1).map { value =>
+        if (TaskContext.get().stageAttemptNumber() == 0) {
+          val file = Disk.files(directory.toPath, "shuffle_.*\\.data").head
+          Files.write(file, Files.readAllBytes(file).reverse)
+        }
+        value
+      }
+      val counts =
+        damaging.zipPartitions(shuffled)((first, rows) => Iterator(first.sum + rows.size))
+      assert(counts.collect().toSeq == Seq(Rows))
+
+      val firstAttempt = application.stages.head.taskMetrics.shuffleWriteMetrics.bytesWritten
+      assert(application.shuffleBytes > firstAttempt)
+      assert(application.usage("shuffle.storedBytes") == firstAttempt)
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.spillpack.spark
+
+import java.nio.charset.StandardCharsets.UTF_8
+import java.util.zip.ZipFile
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.{DataFrame, Row}
+import org.scalatest.DoNotDiscover
+
+/**
+ * TPC-H, TPC-DS and random schemas with spills forced: whole results equal stock's.
+ *
+ * SPILLPACK_TEST_QUERIES names Spark SQL's test jar, which has the queries in Spark's dialect.
+ * SPILLPACK_TEST_SLICE=k/n runs every nth query and seed, from the kth.
+ */
+@DoNotDiscover
+class DifferentialSuite extends SparkSuite {
+  import DifferentialSuite._
+
+  /** One plan for both runs, so that ties and floating-point sums come out alike. */
+  private val Settings = Seq(
+    spillEvery(1000),
+    "spark.sql.adaptive.enabled" -> "false",
+    "spark.sql.shuffle.partitions" -> "2",
+    "spark.sql.ansi.enabled" -> "false",
+    "spark.sql.windowExec.buffer.in.memory.threshold" -> "200",
+    "spark.sql.windowExec.buffer.spill.threshold" -> "1000",
+    "spark.unsafe.sorter.spill.read.ahead.enabled" -> "false")
+
+  private def slice[T](all: Seq[T]): Seq[T] = {
+    val numbers = sys.env.getOrElse("SPILLPACK_TEST_SLICE", "1/1").split('/').map(_.toInt)
+    all.zipWithIndex.collect { case (one, index) if index % numbers(1) == numbers(0) - 1 => one }
+  }
+
+  private def queries(benchmark: String, count: Int): Seq[(String, Application => DataFrame)] = {
+    val jar = new ZipFile(sys.env("SPILLPACK_TEST_QUERIES"))
+    try {
+      val files = jar.entries.asScala.filter(_.getName.matches(s"$benchmark/q.*\\.sql")).toList
+      assert(files.size == count)
+      files.sortBy(_.getName).map { file =>
+        val text = new String(jar.getInputStream(file).readAllBytes(), UTF_8)
+        file.getName -> ((application: Application) => application.sql(text))
+      }
+    } finally jar.close()
+  }
+
+  private def compare(all: Seq[(String, Application => DataFrame)])(prepare: Application => Any) = {
+    val jobs = slice(all)
+    def run(application: Application) = {
+      prepare(application)
+      jobs.map { case (_, job) => job(application).collect().toList.map(exactly) }
+    }
+    val expected = withSpark(Settings: _*)(run)
+    withPlugin(Settings: _*) { application =>
+      for (((name, _), (found, rows)) <- jobs.zip(run(application).zip(expected)))
+        withClue(s"$name: ")(assertSameRows(found, rows))
+      assert(application.usage("spill.storedBytes") > 0)
+      assert(expected.exists(_.nonEmpty))
+      info(
+        s"${jobs.size} queries, ${expected.count(_.nonEmpty)} with rows; " +
+          s"${Figures.bytes(application.usage("shuffle.rawBytes"))} shuffled, " +
+          s"${Figures.bytes(application.usage("spill.rawBytes"))} spilled")
+    }
+  }
+
+  test("TPC-H") {
+    compare(queries("tpch", 22))(Tpch.register(_, 0.01))
+  }
+
+  test("TPC-DS") {
+    withDirectory { tables =>
+      withSpark()(Tpcds.write(_, tables))
+      compare(queries("tpcds", 103))(Tpcds.register(_, tables))
+    }
+  }
+
+  test("random schemas") {
+    compare((1L to 66L).map(seed => s"seed $seed" -> (selfJoin(seed) _)))(_ => ())
+  }
+}
+
+object DifferentialSuite {
+  private def selfJoin(seed: Long)(application: Application): DataFrame = {
+    val table = new RandomTable(seed)
+    val rows = application.context.range(0, 3000, 1, 2).map(table.row)
+    val left = application.session.createDataFrame(rows, table.schema)
+    left.join(application.session.range(3000).toDF("id"), "id")
+  }
+
+  /** A value in a form that is equal only to the very same value, for NaN and -0.0 too. */
+  private def exactly(value: Any): Any = value match {
+    case row: Row => row.toSeq.map(exactly)
+    case bytes: Array[Byte] => bytes.toList
+    case number: Double => java.lang.Double.doubleToRawLongBits(number)
+    case number: Float => java.lang.Float.floatToRawIntBits(number)
+    case entries: collection.Map[_, _] => entries.toList.map(entry => (entry._1, exactly(entry._2)))
+    case elements: collection.Seq[_] => elements.map(exactly)
+    case other => other
+  }
+}

@@ -1,0 +1,98 @@
+package io.spillpack.spark
+
+import org.apache.spark.{HashPartitioner, ShuffleDependency}
+import org.apache.spark.rdd.RDD
+
+import io.spillpack.spark.Workloads._
+
+/** Spark's three shuffle writers, and the shortcuts that it allows only to its own codecs. */
+class ShuffleSuite extends SparkSuite {
+  private val NoBypass = "spark.shuffle.sort.bypassMergeThreshold" -> "0"
+
+  private def repartitioned(application: Application) =
+    pairs(application).partitionBy(new HashPartitioner(5))
+
+  private def handleOf(rows: RDD[_]): String = rows.dependencies.head match {
+    case shuffle: ShuffleDependency[_, _, _] => shuffle.shuffleHandle.getClass.getSimpleName
+    case narrow => handleOf(narrow.rdd)
+  }
+
+  private def shuffles(name: String, handle: String, settings: Setting*)(
+      job: Application => RDD[_]): Unit =
+    test(name) {
+      def run(application: Application) = {
+        val rows = job(application)
+        assert(handleOf(rows) == handle)
+        rows.map(_.toString).collect().toSeq
+      }
+      val expected = withSpark(settings: _*)(run)
+      withPlugin(settings: _*) { application =>
+        assertSameRows(run(application), expected)
+        assertWrittenBy(codec, application.shuffleFiles)
+        assert(application.usage("shuffle.storedBytes") == Disk.size(application.shuffleFiles))
+      }
+    }
+
+  private def sqlRows(application: Application) =
+    application.sql(s"SELECT /*+ REPARTITION(5, account) */ * FROM $Events").rdd
+
+  shuffles("bypass writer, SQL rows", "BypassMergeSortShuffleHandle")(sqlRows)
+  shuffles("bypass writer, Kryo", "BypassMergeSortShuffleHandle", Kryo)(repartitioned)
+  shuffles("serialized writer, SQL rows", "SerializedShuffleHandle", NoBypass, SortersSpill)(
+    sqlRows)
+  shuffles("serialized writer, Kryo", "SerializedShuffleHandle", Kryo, NoBypass)(repartitioned)
+  shuffles("sort writer, Java serialization", "BaseShuffleHandle", SortersSpill)(rddReduction)
+  shuffles(
+    "sort writer without checksums",
+    "BaseShuffleHandle",
+    "spark.shuffle.checksum.enabled" -> "false")(rddReduction)
+
+  test("the serialized writer merges its spills without recompressing them") {
+    val log = Log.during {
+      withPlugin(NoBypass, SortersSpill) { application =>
+        assert(sqlRows(application).count() == Rows)
+        assert(application.spillBytes > 0)
+        assert(application.usage("spill.rawBytes") == 0, "they are shuffle data")
+      }
+    }
+    assert(log.exists(_.contains("fast merge")))
+    assert(!log.exists(_.contains("slow merge")))
+  }
+
+  test("adjacent blocks are fetched as one, as under stock") {
+    val ManyPartitions = "spark.sql.shuffle.partitions" -> "50"
+    val OneTask = "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> "64m"
+    def fetched(application: Application) = {
+      val rows = application.sql(s"SELECT * FROM $Events DISTRIBUTE BY id").collect()
+      (application.blocksFetched, rows.map(_.toString).toSeq)
+    }
+    val (stockBlocks, expected) = withSpark(ManyPartitions, OneTask)(fetched)
+    val (blocks, rows) = withPlugin(ManyPartitions, OneTask)(fetched)
+    assertSameRows(rows, expected)
+    assert(blocks == stockBlocks)
+    assert(blocks == 2, "one for each map task")
+  }
+
+  test("broadcasts, cached blocks and collected results") {
+    val settings = Seq("spark.rdd.compress" -> "true")
+    def run(application: Application): Seq[String] = {
+      val names = application.context.broadcast((0 until 1499).map(account => s"name-$account"))
+      val cached = pairs(application)
+        .map { case (account, customer) => s"${names.value(account)} $customer" }
+        .persist(org.apache.spark.storage.StorageLevel.DISK_ONLY)
+      assert(cached.count() == Rows)
+      val joined =
+        application.sql(s"SELECT /*+ BROADCAST(b) */ * FROM $Events a JOIN $Events b USING (id)")
+      cached.collect().toSeq ++ joined.collect().map(_.toString)
+    }
+    val expected = withSpark(settings: _*)(run)
+    withPlugin(settings: _*) { application =>
+      val outsideTasks = TaskScope.OUTSIDE_TASKS.rawBytes
+      assertSameRows(run(application), expected)
+      assertWrittenBy(codec, application.cacheFiles)
+      assert(TaskScope.OUTSIDE_TASKS.rawBytes > outsideTasks, "the driver's broadcasts")
+      assert(application.usage("other.storedBytes") > Disk.size(application.cacheFiles))
+      assert(application.usage("shuffle.rawBytes") + application.usage("spill.rawBytes") == 0)
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package io.spillpack.spark
+
+import java.nio.charset.StandardCharsets.UTF_8
+import java.nio.file.{Files, Paths}
+import java.util.concurrent.TimeUnit
+
+import org.apache.spark.{SparkConf, SparkContext}
+import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, SparkPlugin}
+
+/** What the plugin checks, says and changes as an application starts. */
+class StartUpSuite extends SparkSuite {
+  private def warningsOf(settings: Setting*)(body: Application => Any): Seq[String] =
+    Log.during(withPlugin(settings: _*)(body)).filter(_.matches("(?i)WARN .*spillpack.*"))
+
+  private def shuffle(application: Application) = Workloads.rddReduction(application).count()
+
+  test("a bad value stops the application, and the next one starts") {
+    val failure = intercept[IllegalArgumentException] {
+      withPlugin("spark.spillpack.spill.codec" -> "gzip")(_ => fail("it started"))
+    }
+    for (word <- Seq("spark.spillpack.spill.codec", "gzip", "auto", "zstd", "lz4", "stock"))
+      assert(failure.getMessage.contains(word))
+    assert(warningsOf()(shuffle).isEmpty)
+  }
+
+  test("an unknown key gets one warning in each application, with the nearest real key") {
+    for (_ <- 1 to 2) {
+      val warnings = warningsOf("spark.spillpack.blocksize" -> "64k")(Workloads.sort(_).collect())
+      assert(warnings.size == 1)
+      assert(warnings.head.contains("spark.spillpack.block-size"))
+    }
+  }
+
+  test("the plugin wins over another codec, and says so") {
+    val warnings = warningsOf("spark.io.compression.codec" -> "snappy") { application =>
+      shuffle(application)
+      assertWrittenBy(codec, application.shuffleFiles)
+    }
+    assert(warnings.size == 1)
+    assert(warnings.head.contains("spark.plugins wins over spark.io.compression.codec=snappy"))
+  }
+
+  test("turning compression off wins over the plugin, which says so") {
+    val keys = Seq("spark.shuffle.compress", "spark.shuffle.spill.compress")
+    val warnings = warningsOf(SortersSpill +: keys.map(_ -> "false"): _*) { application =>
+      Workloads.sort(application).collect()
+      assert(application.spillBytes > 0)
+      assert(application.usage("shuffle.rawBytes") + application.usage("spill.rawBytes") == 0)
+    }
+    assert(keys.forall(key => warnings.exists(_.contains(s"$key=false wins"))))
+  }
+
+  test("it works in a list of plugins, and changes no setting but the codec") {
+    val others = classOf[IdlePlugin].getName
+    val differsEachRun = "spark\\.(app|driver|local|plugins|spillpack|sql.warehouse)\\b.*"
+    def settings(application: Application) =
+      application.context.getConf.getAll.filterNot(_._1.matches(differsEachRun)).toSet
+
+    val stock = withSpark("spark.plugins" -> others)(settings)
+    withPlugin("spark.plugins" -> s"$others,${Plugin._2}") { application =>
+      shuffle(application)
+      assertWrittenBy(codec, application.shuffleFiles)
+      assert(settings(application) == stock + CodecAlone)
+    }
+  }
+
+  test("a native library that cannot load stops the start-up with one message that names the fix") {
+    withDirectory { directory =>
+      val output = directory.resolve("output")
+      val child = new ProcessBuilder(
+        Paths.get(sys.props("java.home"), "bin", "java").toString,
+        "-XX:TieredStopAtLevel=1",
+        "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+        // zstd-jni then loads this file in place of its own, and fails as it does on noexec.
+        s"-DZstdNativePath=${Files.createFile(directory.resolve("empty.so"))}",
+        s"-Dsuites.directory=$directory",
+        "-cp",
+        sys.props("java.class.path"),
+        "io.spillpack.spark.StartOnly")
+        .redirectErrorStream(true)
+        .redirectOutput(output.toFile)
+        .start()
+      try assert(child.waitFor(3, TimeUnit.MINUTES))
+      finally child.destroyForcibly()
+
+      val printed = new String(Files.readAllBytes(output), UTF_8)
+      assert(child.exitValue == 1, printed)
+      assert(!printed.contains("started"))
+      assert(printed.linesIterator.count(_.contains("-Djava.io.tmpdir=")) == 1, printed)
+    }
+  }
+}
+
+class IdlePlugin extends SparkPlugin {
+  override def driverPlugin(): DriverPlugin = null
+  override def executorPlugin(): ExecutorPlugin = null
+}
+
+/** Starts and stops an application, in a JVM of its own. */
+object StartOnly {
+  def main(arguments: Array[String]): Unit = {
+    val conf = new SparkConf(false)
+      .set("spark.plugins", classOf[SpillpackPlugin].getName)
+      .set("spark.ui.enabled", "false")
+    val context = new SparkContext("local", "start only", conf)
+    println("started")
+    context.stop()
+  }
+}

@@ -1,0 +1,22 @@
+package org.apache.spark
+
+import scala.jdk.CollectionConverters._
+import scala.reflect.ClassTag
+
+import org.apache.spark.rdd.RDD
+
+/** The few things that the suites need and Spark keeps to its own package. */
+object SparkInternals {
+  def awaitListeners(context: SparkContext): Unit = context.listenerBus.waitUntilEmpty(120000)
+
+  def readCheckpoint[T: ClassTag](context: SparkContext, path: String): RDD[T] =
+    context.checkpointFile[T](path)
+
+  /** The gauges of one source of this JVM's metrics system. */
+  def gauges(source: String): Map[String, Number] =
+    SparkEnv.get.metricsSystem
+      .getSourcesByName(source)
+      .flatMap(_.metricRegistry.getGauges.asScala)
+      .map { case (name, gauge) => name -> gauge.getValue.asInstanceOf[Number] }
+      .toMap
+}
