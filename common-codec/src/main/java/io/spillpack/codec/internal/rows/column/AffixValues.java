@@ -82,14 +82,17 @@ final class AffixValues extends ValueEncoding {
       spans[index] = (long) Span.length(middles[index]) + prefix + suffix;
     }
     reader.allocateValues(spans, count);
-    byte[] arena = reader.arena();
-    for (int index = 0; index < count; index++) {
+    join(reader.arena(), affixes, prefix, suffix, middles, spans, count);
+  }
+
+  private static void join(byte[] arena, int affixes, int prefix, int suffix, long[] middles, long[] spans, int count) {
+for (int index = 0; index < count; index++) {
       int offset = Span.offset(spans[index]);
       int middle = Span.length(middles[index]);
-      Span.append(arena, affixes, arena, offset, prefix);
+      System.arraycopy(arena, affixes, arena, offset, prefix);
       Span.append(arena, Span.offset(middles[index]), arena, offset + prefix, middle);
       if (suffix > 0) {
-        Span.append(arena, affixes + prefix, arena, offset + prefix + middle, suffix);
+        System.arraycopy(arena, affixes + prefix, arena, offset + prefix + middle, suffix);
       }
     }
   }

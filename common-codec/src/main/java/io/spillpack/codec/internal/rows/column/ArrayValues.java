@@ -120,32 +120,41 @@ final class ArrayValues extends ValueEncoding {
     int total = reader.sumOf(sizes, count);
     ColumnReader.check(total <= reader.blockLength() / width, "arrays exceed the block");
     long[] nulls = reader.readNumbers("nulls", nullGroups(sizes, count, unit));
-    // Until the elements are read, a span is the count of those in its array that are not NULL.
-    int present = 0;
-    for (int index = 0, group = 0; index < count; index++) {
-      spans[index] = sizes[index];
-      for (long left = sizes[index]; left > 0; left -= (long) unit * Byte.SIZE) {
-        spans[index] -= Long.bitCount(nulls[group++] << -Math.min(left, (long) unit * Byte.SIZE));
-      }
-      present += (int) spans[index];
-    }
-    long[] elements =
-        variant < POINTERS
-            ? reader.readNumbers("elements", present)
-            : reader.readValues("elements", present);
-    for (int index = 0, next = 0; index < count; index++) {
-      int size = (int) sizes[index];
-      long length = Span.padded(headerLength(size, unit) + size * width);
-      for (int end = next + (int) spans[index]; variant >= POINTERS && next < end; next++) {
-        length += isInline(variant, elements[next]) ? 0 : Span.padded(Span.length(elements[next]));
-      }
-      spans[index] = length;
-    }
+    int present = countPresent(sizes, nulls, unit * Byte.SIZE, spans, count);
+    long[] elements = variant < POINTERS ? reader.readNumbers("elements", present) : reader.readValues("elements", present);
+    measure(variant, sizes, elements, spans, count);
     reader.allocateZeroedValues(spans, count);
     putTogether(reader.arena(), variant, spans, count, sizes, nulls, elements);
   }
 
-  private static void putTogether(
+  /** Counts the elements of each array that are not NULL, and returns the total. */
+  private static int countPresent(long[] sizes, long[] nulls, long groupSize, long[] counts, int count) {
+    int total = 0;
+    int group = 0;
+    for (int index = 0; index < count; index++) {
+      counts[index] = sizes[index];
+      for (long left = sizes[index]; left > 0; left -= groupSize) {
+        counts[index] -= Long.bitCount(nulls[group++] << -Math.min(left, groupSize));
+      }
+      total += (int) counts[index];
+    }
+    return total;
+  }
+
+  /** Replaces each array's count of elements that are not NULL with its length in bytes. */
+  private static void measure(int variant, long[] sizes, long[] elements, long[] counts, int count) {
+    int next = 0;
+    for (int index = 0; index < count; index++) {
+      int size = (int) sizes[index];
+      long length = Span.padded(headerLength(size, unitOf(variant)) + size * widthOf(variant));
+      for (int end = next + (int) counts[index]; variant >= POINTERS && next < end; next++) {
+        length += isInline(variant, elements[next]) ? 0 : Span.padded(Span.length(elements[next]));
+      }
+      counts[index] = length;
+    }
+  }
+
+private static void putTogether(
       byte[] arena,
       int variant,
       long[] spans,
