@@ -146,7 +146,10 @@ public final class Compression {
     BlockCodec method = plainMethod();
     if (codec.equals(AUTO) || codec.equals("rows")) {
       return new RowChooser(
-          new RowCodec(zstd(LEVEL_FOR_TEXT)), method, codec.equals(AUTO), statistics);
+          onDoubt -> new RowCodec(zstd(LEVEL_FOR_TEXT), onDoubt),
+          method,
+          codec.equals(AUTO),
+          statistics);
     }
     return candidates -> candidates.offer(method);
   }

@@ -5,13 +5,15 @@ import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.rows.RowCodec;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.slf4j.LoggerFactory;
 
 /**
  * The codecs {@code rows} and {@code auto}: rows where a block has them, and otherwise zstd.
  *
  * <p>{@code auto} also checks that rows beat zstd. That triples the cost of a block, so it is done
- * where rows are known to lose at times, on a sample of the others, and while zstd keeps winning.
+ * where rows are known to lose at times, and on a sample of the others. Where zstd wins, it gets
+ * the next few blocks too.
  */
 final class RowChooser implements MethodChooser {
   /** In a block this short, the columns' headers can outweigh what they save. */
@@ -26,10 +28,21 @@ final class RowChooser implements MethodChooser {
   private final Statistics statistics;
 
   private int blocksUntilTrial = BLOCKS_PER_TRIAL / 2;
+  private boolean hadTrial;
+  private boolean zstdLeads;
   private boolean foundRows = true;
 
-  RowChooser(BlockCodec rows, BlockCodec zstd, boolean tryRival, Statistics statistics) {
-    this.rows = rows;
+  /**
+   * Makes a chooser for one stream.
+   *
+   * @param rowsWith makes the row codec, given what it should call when it doubts its result
+   */
+  RowChooser(
+      Function<Runnable, BlockCodec> rowsWith,
+      BlockCodec zstd,
+      boolean tryRival,
+      Statistics statistics) {
+    this.rows = rowsWith.apply(this::doubt);
     this.zstd = zstd;
     this.tryRival = tryRival;
     this.statistics = statistics;
@@ -37,17 +50,29 @@ final class RowChooser implements MethodChooser {
 
   @Override
   public void choose(Candidates candidates) throws IOException {
+    if (--blocksUntilTrial > 0 && zstdLeads) {
+      candidates.offer(zstd);
+      return;
+    }
     try {
       foundRows = candidates.offer(rows) >= 0;
     } catch (IOException | RuntimeException failure) {
       foundRows = false;
       countFailure(failure);
     }
-    if (candidates.method() != rows) {
+    if (candidates.method() != rows || (tryRival && candidates.blockLength() < SHORT_BLOCK)) {
       candidates.offer(zstd);
-    } else if (tryRival && (--blocksUntilTrial == 0 || candidates.blockLength() < SHORT_BLOCK)) {
+    } else if (tryRival && blocksUntilTrial <= 0) {
       candidates.offer(zstd);
-      blocksUntilTrial = candidates.method() == zstd ? 1 : BLOCKS_PER_TRIAL;
+      hadTrial = true;
+      zstdLeads = candidates.method() == zstd;
+      blocksUntilTrial = zstdLeads ? BLOCKS_PER_TRIAL / 4 : BLOCKS_PER_TRIAL;
+    }
+  }
+
+  private void doubt() {
+    if (!hadTrial) {
+      blocksUntilTrial = 0;
     }
   }
 

@@ -13,10 +13,19 @@ public final class RowCodec implements BlockCodec {
   private static final Pool<RowDecoder> DECODERS = new Pool<>(RowDecoder::new);
 
   private final BlockCodec textCodec;
+  private final Runnable onDoubt;
 
   /** Makes a codec that leaves strings, and the bytes between records, to zstd at some level. */
   public RowCodec(BlockCodec zstd) {
+    this(zstd, () -> {});
+  }
+
+  /**
+   * Makes a codec that calls {@code onDoubt} when it has taken a block that zstd may do better on.
+   */
+  public RowCodec(BlockCodec zstd, Runnable onDoubt) {
     this.textCodec = zstd;
+    this.onDoubt = onDoubt;
   }
 
   @Override
@@ -56,6 +65,9 @@ public final class RowCodec implements BlockCodec {
     RowEncoder encoder = ENCODERS.take();
     int length =
         encoder.encode(source, sourceOffset, sourceLength, textCodec, target, targetOffset);
+    if (length >= 0 && encoder.doubtful) {
+      onDoubt.run();
+    }
     ENCODERS.recycle(encoder);
     return length;
   }

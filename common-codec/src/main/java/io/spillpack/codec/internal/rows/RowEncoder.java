@@ -13,6 +13,15 @@ final class RowEncoder {
   /** The most that a payload has besides its text and its columns. */
   static final int MAX_OVERHEAD = 8;
 
+  private static final int MANY_COLUMNS = 96;
+  private static final int LONG_TEXT = 1024;
+
+  /**
+   * Whether the last block was of a kind on which plain zstd often wins: more columns than its few
+   * rows can pay for, or little but long text.
+   */
+  boolean doubtful;
+
   final RecordFinder finder = new RecordFinder();
   private final ColumnWriter writer = new ColumnWriter();
 
@@ -64,6 +73,9 @@ final class RowEncoder {
     if (mostlyOpaque || !writer.isWithinLimits() || writer.outputLength() >= length) {
       return -1;
     }
+    boolean wide = writer.columns() > Math.max(MANY_COLUMNS, 2 * count);
+    boolean documents = writer.textLength() > Math.max(length / 4 * 3, LONG_TEXT * count);
+    doubtful = wide || documents;
     return writePayload(textCodec, target, targetOffset);
   }
 

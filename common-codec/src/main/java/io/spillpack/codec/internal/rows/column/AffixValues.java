@@ -85,8 +85,9 @@ final class AffixValues extends ValueEncoding {
     join(reader.arena(), affixes, prefix, suffix, middles, spans, count);
   }
 
-  private static void join(byte[] arena, int affixes, int prefix, int suffix, long[] middles, long[] spans, int count) {
-for (int index = 0; index < count; index++) {
+  private static void join(
+      byte[] arena, int affixes, int prefix, int suffix, long[] middles, long[] spans, int count) {
+    for (int index = 0; index < count; index++) {
       int offset = Span.offset(spans[index]);
       int middle = Span.length(middles[index]);
       System.arraycopy(arena, affixes, arena, offset, prefix);

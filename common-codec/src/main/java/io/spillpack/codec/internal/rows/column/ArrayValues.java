@@ -121,14 +121,18 @@ final class ArrayValues extends ValueEncoding {
     ColumnReader.check(total <= reader.blockLength() / width, "arrays exceed the block");
     long[] nulls = reader.readNumbers("nulls", nullGroups(sizes, count, unit));
     int present = countPresent(sizes, nulls, unit * Byte.SIZE, spans, count);
-    long[] elements = variant < POINTERS ? reader.readNumbers("elements", present) : reader.readValues("elements", present);
+    long[] elements =
+        variant < POINTERS
+            ? reader.readNumbers("elements", present)
+            : reader.readValues("elements", present);
     measure(variant, sizes, elements, spans, count);
     reader.allocateZeroedValues(spans, count);
     putTogether(reader.arena(), variant, spans, count, sizes, nulls, elements);
   }
 
   /** Counts the elements of each array that are not NULL, and returns the total. */
-  private static int countPresent(long[] sizes, long[] nulls, long groupSize, long[] counts, int count) {
+  private static int countPresent(
+      long[] sizes, long[] nulls, long groupSize, long[] counts, int count) {
     int total = 0;
     int group = 0;
     for (int index = 0; index < count; index++) {
@@ -142,7 +146,8 @@ final class ArrayValues extends ValueEncoding {
   }
 
   /** Replaces each array's count of elements that are not NULL with its length in bytes. */
-  private static void measure(int variant, long[] sizes, long[] elements, long[] counts, int count) {
+  private static void measure(
+      int variant, long[] sizes, long[] elements, long[] counts, int count) {
     int next = 0;
     for (int index = 0; index < count; index++) {
       int size = (int) sizes[index];
@@ -154,7 +159,7 @@ final class ArrayValues extends ValueEncoding {
     }
   }
 
-private static void putTogether(
+  private static void putTogether(
       byte[] arena,
       int variant,
       long[] spans,

@@ -46,6 +46,7 @@ final class CodeTable {
   /** Writes a dictionary's tag and codes, which it may change. The entries must follow. */
   static void writeCodes(
       ColumnWriter writer, Encoding encoding, long[] codes, int count, int distinct) {
+    writer.recentCodes.add(codes, count, distinct);
     int variant =
         distinct * 6 > count && count >= 64 && !isClustered(codes) ? FIRST_USE_IS_ZERO : 0;
     if (variant == FIRST_USE_IS_ZERO) {
@@ -91,6 +92,7 @@ final class CodeTable {
         unused -= first;
       }
     }
+    reader.recentCodes.add(codes, count, distinct);
     return distinct;
   }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ColumnReader {
   public final ColumnStack stack = new ColumnStack();
+  final RecentCodes recentCodes = new RecentCodes();
   final HuffmanTable huffman = new HuffmanTable();
 
   private final Table[] tables = new Table[Limits.MAX_DEPTH + 1];
@@ -46,6 +47,7 @@ public final class ColumnReader {
     System.arraycopy(source, offset, input, 0, length);
     this.blockLength = blockLength;
     stack.reset(blockLength);
+    recentCodes.clear();
     inputLength = length;
     position = 0;
     arenaLength = 0;

@@ -13,6 +13,7 @@ public final class ColumnWriter {
   private static final int DEEPEST_CHOICE = Limits.MAX_DEPTH - 4;
 
   public final ColumnStack stack = new ColumnStack();
+  final RecentCodes recentCodes = new RecentCodes();
   final CodeTable codeTable = new CodeTable();
   final HuffmanCode huffman = new HuffmanCode();
 
@@ -26,6 +27,7 @@ public final class ColumnWriter {
   private byte[] text = new byte[0];
   private int textLength;
   private int opaqueLength;
+  private int columns;
   private int depth;
   private int entriesLeft;
 
@@ -42,9 +44,11 @@ public final class ColumnWriter {
       text = new byte[blockLength + blockLength / 8 + Span.SLACK];
     }
     stack.reset(blockLength);
+    recentCodes.clear();
     position = 0;
     textLength = 0;
     opaqueLength = 0;
+    columns = 0;
     depth = 0;
     entriesLeft = Limits.maxEntries(blockLength);
   }
@@ -68,6 +72,11 @@ public final class ColumnWriter {
 
   public int textLength() {
     return textLength;
+  }
+
+  /** Returns about how many columns were written, nested ones included. */
+  public int columns() {
+    return columns;
   }
 
   /** Returns how much of the text came through {@link #writeText}. */
@@ -152,6 +161,7 @@ public final class ColumnWriter {
   }
 
   void writeTag(Encoding encoding, int variant) {
+    columns++;
     writeByte(encoding.firstTag + variant);
   }
 

@@ -21,6 +21,7 @@ public final class Encodings {
   static final NumberEncoding DELTA = new DeltaNumbers(28);
   static final NumberEncoding SPLIT = new SplitNumbers(32);
   static final NumberEncoding BINNED = new BinnedNumbers(36);
+  static final NumberEncoding FOLLOWING_NUMBERS = new FollowingNumbers(44);
   static final NumberEncoding PACKED = new PackedNumbers(64);
 
   static final ValueEncoding TEXT = new TextValues(128);
@@ -33,6 +34,7 @@ public final class Encodings {
   static final ValueEncoding AFFIXES = new AffixValues(160);
   static final ValueEncoding DIGITS = new DigitValues(164);
   static final ValueEncoding HEX = new HexValues(168);
+  static final ValueEncoding FOLLOWING_VALUES = new FollowingValues(172);
 
   /** Not an encoding: it stands before a slot whose NULL rows are left out. */
   static final int NULLABLE_TAG = 192;
@@ -42,10 +44,31 @@ public final class Encodings {
   static final SlotEncoding DERIVED = new DerivedSlot(208);
 
   static final NumberEncoding[] NUMBERS = {
-    CONSTANT, SPARSE, RUNS, DECIMAL, SIGNED, SCALED, NUMBER_DICTIONARY, DELTA, SPLIT, BINNED, PACKED
+    CONSTANT,
+    SPARSE,
+    FOLLOWING_NUMBERS,
+    RUNS,
+    DECIMAL,
+    SIGNED,
+    SCALED,
+    NUMBER_DICTIONARY,
+    DELTA,
+    SPLIT,
+    BINNED,
+    PACKED
   };
   static final ValueEncoding[] VALUES = {
-    UNSCALED, VALUE_DICTIONARY, ARRAYS, MAPS, ROWS, REPEATS, AFFIXES, DIGITS, HEX, TEXT
+    UNSCALED,
+    FOLLOWING_VALUES,
+    VALUE_DICTIONARY,
+    ARRAYS,
+    MAPS,
+    ROWS,
+    REPEATS,
+    AFFIXES,
+    DIGITS,
+    HEX,
+    TEXT
   };
 
   /** A slot that none of these takes is written as a column of numbers. */
@@ -63,7 +86,8 @@ public final class Encodings {
   static final long TYPED = DECIMAL.bit | SIGNED.bit | SPLIT.bit;
 
   /** Those that lengths, positions and codes seldom gain from. */
-  static final long NOT_FOR_COUNTS = TYPED | SCALED.bit | NUMBER_DICTIONARY.bit;
+  static final long NOT_FOR_COUNTS =
+      TYPED | FOLLOWING_NUMBERS.bit | SCALED.bit | NUMBER_DICTIONARY.bit;
 
   static final long NOT_FOR_POSITIONS = NOT_FOR_COUNTS | RUNS.bit | DELTA.bit;
 
