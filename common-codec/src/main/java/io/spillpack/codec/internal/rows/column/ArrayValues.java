@@ -120,7 +120,7 @@ final class ArrayValues extends ValueEncoding {
     int total = reader.sumOf(sizes, count);
     ColumnReader.check(total <= reader.blockLength() / width, "arrays exceed the block");
     long[] nulls = reader.readNumbers("nulls", nullGroups(sizes, count, unit));
-    int present = countPresent(sizes, nulls, unit * Byte.SIZE, spans, count);
+    int present = countPresent(sizes, nulls, unit, spans, count);
     long[] elements =
         variant < POINTERS
             ? reader.readNumbers("elements", present)
@@ -131,8 +131,8 @@ final class ArrayValues extends ValueEncoding {
   }
 
   /** Counts the elements of each array that are not NULL, and returns the total. */
-  private static int countPresent(
-      long[] sizes, long[] nulls, long groupSize, long[] counts, int count) {
+  private static int countPresent(long[] sizes, long[] nulls, int unit, long[] counts, int count) {
+    long groupSize = (long) unit * Byte.SIZE;
     int total = 0;
     int group = 0;
     for (int index = 0; index < count; index++) {

@@ -24,7 +24,7 @@ final class RowValues extends ValueEncoding {
     }
     Shape shape = Shape.ENGINE_ROWS;
     int count = column.count;
-    boolean knownToBeRows = (column.excluded & Encodings.ARRAYS.bit) != 0;
+    boolean knownToBeRows = (column.excluded & Encodings.NOT_FOR_ROWS) == Encodings.NOT_FOR_ROWS;
     if (!knownToBeRows && !looksLikeStructs(column, shape)) {
       return false;
     }
