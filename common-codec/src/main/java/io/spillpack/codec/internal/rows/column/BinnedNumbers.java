@@ -21,10 +21,7 @@ final class BinnedNumbers extends NumberEncoding {
   /** The most bits in a place, which with its code must fit in one word. */
   static final int WIDEST = PackedNumbers.WIDEST_IN_WORD - HuffmanCode.MAX_LENGTH;
 
-  /**
-   * The bits that it must save on each number. Taking every gain made blocks 3% smaller and the
-   * whole codec a tenth slower.
-   */
+  /** The bits that it must save on each number, as it takes several times as long as packing. */
   private static final int LEAST_GAIN = 2;
 
   BinnedNumbers(int firstTag) {
@@ -35,13 +32,10 @@ final class BinnedNumbers extends NumberEncoding {
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
     int width = column.width;
-    if (width < 3 || width > WIDEST || count < 32) {
+    if (width < 3 || width > WIDEST || count < 32 || looksEven(column)) {
       return false;
     }
     boolean binEach = width <= MAX_PRECISION + 1 && (column.max - column.min) * 6 < count;
-    if (looksEven(column)) {
-      return false;
-    }
     int precision = binEach ? width - 1 : count < 128 ? 0 : count < 1024 ? 1 : 2;
     long center = binEach || isNearMin(column) ? column.min : column.center;
     HuffmanCode code = writer.huffman;

@@ -93,12 +93,11 @@ final class PointerSlot extends SlotEncoding {
         inline++;
       } else if (Pointers.isNext(word, table.bytes, start, (int) table.cursors[row], length)) {
         pointers++;
-        reserved +=
-            Span.length(word) <= Long.BYTES
-                    && isReserved(table.bytes, start, word, length)
-                    && !isShared(table, start, word)
-                ? 1
-                : 0;
+        if (Span.length(word) <= Long.BYTES
+            && isReserved(table.bytes, start, word, length)
+            && !isShared(table, start, word)) {
+          reserved++;
+        }
       } else if (word != 0) {
         others++;
       }
@@ -107,16 +106,7 @@ final class PointerSlot extends SlotEncoding {
       return -1;
     }
     // Only a word that holds its value has the top bit set.
-    return reserved > 0
-        ? RESERVED
-        : table.slotBits < 0 && (inline > 0 || !hasShortPointer(table)) ? INLINE : PADDED;
-  }
-
-  /**
-   * Flink never points at a string that would fit in the slot, and a garbled row proves nothing.
-   */
-  private static boolean hasShortPointer(Table table) {
-    return Span.length(table.words[table.slot][(int) table.present[0]]) < Long.BYTES;
+    return reserved > 0 ? RESERVED : table.slotBits < 0 ? INLINE : PADDED;
   }
 
   /** Returns whether a pointer's value is followed by zeros up to the reserved length. */

@@ -11,6 +11,7 @@ final class RowValues extends ValueEncoding {
   /** The variant in which null bits start after a byte for the row's kind. */
   private static final int FLINK = 1;
 
+  /** Rows are filled this many bytes at a time, which stay in the processor's first cache. */
   private static final int BATCH_BYTES = 16 * 1024;
 
   RowValues(int firstTag) {
@@ -124,17 +125,10 @@ final class RowValues extends ValueEncoding {
     }
     reader.allocateZeroedValues(spans, count);
     byte[] arena = reader.arena();
-    // A few rows at a time, which stay in the processor's first cache while all their slots are
-    // filled.
-    int batch =
-        Math.max(
-            16,
-            (int)
-                ((long) BATCH_BYTES
-                    * count
-                    / (Span.offset(spans[count - 1]) - Span.offset(spans[0]) + 1)));
+    int averageLength = (Span.offset(spans[count - 1]) - Span.offset(spans[0])) / count + 1;
+    int batch = Math.max(16, BATCH_BYTES / averageLength);
     for (int from = 0; from < count; from += batch) {
-      scatter(table, spans, from, (int) Math.min(count, (long) from + batch), arena);
+      scatter(table, spans, from, Math.min(count, from + batch), arena);
     }
     for (int index = 0; index < tailCount; index++) {
       int row = (int) positions[index];
