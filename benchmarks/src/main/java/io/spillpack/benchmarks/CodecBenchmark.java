@@ -4,6 +4,8 @@ import io.spillpack.cli.race.Contender;
 import io.spillpack.cli.race.Workload;
 import io.spillpack.frame.Compression;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -23,8 +25,9 @@ public class CodecBenchmark {
   @Param("auto")
   public String codec = "auto";
 
-  @Param("LINEITEM")
-  public Table table = Table.LINEITEM;
+  /** Where {@link #save} put the streams, or empty for lineitem, which takes seconds to make. */
+  @Param("")
+  public String directory = "";
 
   private Contender contender = Contender.STOCK_LZ4;
   private Workload workload = new Workload(List.of());
@@ -42,11 +45,27 @@ public class CodecBenchmark {
     return contenders;
   }
 
+  static void save(List<byte[]> streams, Path directory) throws IOException {
+    Files.createDirectories(directory);
+    for (int index = 0; index < STREAMS; index++) {
+      Files.write(directory.resolve("stream-" + index), streams.get(index));
+    }
+  }
+
+  private List<byte[]> load() throws IOException {
+    List<byte[]> streams = new ArrayList<>();
+    for (int index = 0; index < STREAMS; index++) {
+      streams.add(Files.readAllBytes(Path.of(directory, "stream-" + index)));
+    }
+    return streams;
+  }
+
   @Setup
   public void setUp() throws IOException {
     contender =
         contenders().stream().filter(each -> each.name().equals(codec)).findAny().orElseThrow();
-    workload = new Workload(table.streams(STREAM_LENGTH, STREAMS));
+    workload =
+        new Workload(directory.isEmpty() ? Table.LINEITEM.streams(STREAM_LENGTH, STREAMS) : load());
     workload.write(contender);
     workload.verify(contender);
   }

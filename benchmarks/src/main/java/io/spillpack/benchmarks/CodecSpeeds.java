@@ -5,6 +5,7 @@ import static io.spillpack.benchmarks.Report.number;
 import io.spillpack.cli.race.Contender;
 import io.spillpack.cli.race.Workload;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,13 +22,14 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Runs {@link CodecBenchmark} for every codec. The argument, if any, names a {@link Table}. */
 public final class CodecSpeeds {
+  private static final Path DATA = Path.of("benchmarks", "target", "streams");
   private static final TimeValue ITERATION = TimeValue.milliseconds(150);
   private static final int ITERATIONS = 5;
 
   /** The JIT needs seconds for the row codec, and next to nothing for a call to native code. */
   private static final Set<String> SLOW_TO_WARM = Set.of("auto", "rows");
 
-  /** The median of the iterations, and the heap allocated for one stream. */
+  /** The best of the iterations, and the heap allocated for one stream. */
   private record Measurement(double megabytesPerSecond, double allocatedBytes) {}
 
   private record Row(String codec, long storedBytes, Measurement write, Measurement read) {
@@ -43,30 +45,27 @@ public final class CodecSpeeds {
         arguments.length == 0
             ? Table.LINEITEM
             : Table.valueOf(arguments[0].toUpperCase(Locale.ROOT));
-    Workload workload =
-        new Workload(table.streams(CodecBenchmark.STREAM_LENGTH, CodecBenchmark.STREAMS));
+    List<byte[]> streams = table.streams(CodecBenchmark.STREAM_LENGTH, CodecBenchmark.STREAMS);
+    CodecBenchmark.save(streams, DATA);
+    Workload workload = new Workload(streams);
     List<Row> rows = new ArrayList<>();
     for (Contender contender : CodecBenchmark.contenders()) {
       String codec = contender.name();
       System.err.println("measuring " + codec);
       rows.add(
           new Row(
-              codec,
-              workload.write(contender),
-              measure("write", codec, table),
-              measure("read", codec, table)));
+              codec, workload.write(contender), measure("write", codec), measure("read", codec)));
     }
     report(table, workload.rawBytes(), rows);
   }
 
-  private static Measurement measure(String method, String codec, Table table)
-      throws RunnerException {
+  private static Measurement measure(String method, String codec) throws RunnerException {
     RunResult result =
         new Runner(
                 new OptionsBuilder()
                     .include(CodecBenchmark.class.getName() + "." + method)
                     .param("codec", codec)
-                    .param("table", table.name())
+                    .param("directory", DATA.toString())
                     .forks(1)
                     .warmupIterations(SLOW_TO_WARM.contains(codec) ? 25 : 3)
                     .warmupTime(ITERATION)
@@ -77,7 +76,7 @@ public final class CodecSpeeds {
                     .verbosity(VerboseMode.SILENT)
                     .build())
             .runSingle();
-    double streamsPerSecond = result.getPrimaryResult().getStatistics().getPercentile(50);
+    double streamsPerSecond = result.getPrimaryResult().getStatistics().getMax();
     return new Measurement(
         streamsPerSecond * CodecBenchmark.STREAM_LENGTH / 1e6,
         Objects.requireNonNull(result.getSecondaryResults().get("gc.alloc.rate.norm")).getScore());
@@ -88,7 +87,7 @@ public final class CodecSpeeds {
     report.paragraph(
         "JMH on streams of 1 MB of "
             + table.label()
-            + ", in memory and 8 KiB a call: one fork, and the median of "
+            + ", in memory and 8 KiB a call: one fork, and the best of "
             + ITERATIONS
             + " iterations. The stock codecs are set up as in Spark. CPU is writing plus reading."
             + " Allocation is on the heap, for one stream, and leaves out native memory.");

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Generated data, as Spark would shuffle it. Every call gives the same bytes. */
-public enum Table {
+enum Table {
   /** TPC-H's, with all 16 columns. */
   LINEITEM {
     @Override

@@ -63,6 +63,11 @@ class LauncherIT extends CommandTest {
   }
 
   @Test
+  void aClosedStandardInputIsAnError() throws Exception {
+    shell("\"$SPILLPACK\" compress - out <&-").failed(3, "cannot read standard input");
+  }
+
+  @Test
   void beingStoppedLeavesOutAloneAndNoTemporaryFile() throws Exception {
     // The input is longer than a pipe holds, so the command is under way once cat is done.
     shell(
