@@ -11,6 +11,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ToastValueTest {
@@ -36,6 +37,13 @@ class ToastValueTest {
       checkReads(ours.get().toDatum(), Method.LZ4, raw);
       checkReads(vector.file("lz4-datum"), Method.LZ4, raw);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Method.class)
+  void aValueMayBeFarLongerThanABlock(Method method) throws CorruptDataException {
+    byte[] raw = Arrays.copyOf(Vector.named("text-40k").file("raw"), 3_000_000);
+    checkReads(ToastValue.compress(raw, method).orElseThrow().toDatum(), method, raw);
   }
 
   @Test
