@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import org.xerial.snappy.Snappy;
 
 /**
- * One raw Snappy block. The only class that touches snappy-java, with calls that 1.1.10.3 has. That
+ * One raw Snappy block. The only class that touches snappy-java, with calls that 1.1.10.4 has. That
  * library checks no range: it hands the buffers to native code, which writes as many bytes as the
  * input claims to hold. So every check is made here.
  */
