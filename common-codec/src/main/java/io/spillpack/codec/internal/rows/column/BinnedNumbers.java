@@ -37,7 +37,8 @@ final class BinnedNumbers extends NumberEncoding {
     }
     boolean binEach = width <= MAX_PRECISION + 1 && (column.max - column.min) * 6 < count;
     int precision = binEach ? width - 1 : count < 128 ? 0 : count < 1024 ? 1 : 2;
-    long center = binEach || isNearMin(column) ? column.min : column.center;
+    long center =
+        binEach || column.aboveMinBits < column.centeredBits + 1.5f ? column.min : column.center;
     HuffmanCode code = writer.huffman;
     long[] bins = writer.stack.take(count);
     countBins(column, center, precision, bins, code.counts);
@@ -58,13 +59,13 @@ final class BinnedNumbers extends NumberEncoding {
     return true;
   }
 
-  /** Evenly spread numbers lie on average about two bits closer to the center than their range. */
+  /**
+   * Evenly spread numbers need on average one bit fewer than their range, and one fewer again when
+   * they are measured from the center.
+   */
   private static boolean looksEven(NumberColumn column) {
-    return column.centeredBits > column.width - 1.5f - LEAST_GAIN;
-  }
-
-  private static boolean isNearMin(NumberColumn column) {
-    return NumberColumn.bitLength(column.center - column.min) <= column.centeredBits + 1;
+    return Math.min(column.centeredBits, column.aboveMinBits - 1)
+        > column.width - 1.5f - LEAST_GAIN;
   }
 
   private static void countBins(

@@ -30,6 +30,9 @@ final class NumberColumn extends Column {
   /** The mean {@link #magnitude} of the distances from the center, in a sample. */
   float centeredBits;
 
+  /** The same for the distances from the least number, which is less if most numbers are small. */
+  float aboveMinBits;
+
   /** The mean {@link #magnitude} of the steps from one number to the next, in a sample. */
   float deltaBits;
 
@@ -128,6 +131,7 @@ final class NumberColumn extends Column {
             : median(medianAt(0), medianAt(3), medianAt(6));
     int samples = Math.min(count < 64 ? SAMPLES / 2 : SAMPLES, count - 1);
     int centered = 0;
+    int aboveMin = 0;
     int deltas = 0;
     int changes = 0;
     long changing = max ^ min;
@@ -136,12 +140,14 @@ final class NumberColumn extends Column {
       long number = numbers[index + 1];
       int delta = magnitude(number - numbers[index]);
       centered += magnitude(number - center);
+      aboveMin += bitLength(number - min);
       deltas += delta;
       changes += -delta >>> 31;
       changing |= number ^ min;
     }
     float share = 1f / samples;
     centeredBits = centered * share;
+    aboveMinBits = aboveMin * share;
     deltaBits = deltas * share;
     repeatShare = 1 - changes * share;
     changingBits = changing;
