@@ -262,6 +262,7 @@ public final class ColumnReader {
   void beginReport(String role, String encoding, int count, int start) {
     if (open != null) {
       ColumnReport report = new ColumnReport(role, encoding, count);
+      report.tag = input[position - 1] & 0xFF;
       report.bytes = -start;
       report.textBytes = -textPosition;
       open.getFirst().parts.add(report);

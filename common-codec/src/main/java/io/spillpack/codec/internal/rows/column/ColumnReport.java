@@ -10,6 +10,7 @@ public final class ColumnReport {
   private final String encoding;
   private final int count;
   final List<ColumnReport> parts = new ArrayList<>();
+  int tag;
   int bytes;
   int textBytes;
 

@@ -1,0 +1,161 @@
+package io.spillpack.frame;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillpack.CorruptDataException;
+import io.spillpack.Statistics;
+import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.ZstdCodec;
+import io.spillpack.codec.internal.rows.RowCodec;
+import io.spillpack.testing.CapturedLog;
+import io.spillpack.testing.TestData;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RowChooserTest {
+  private static final byte[] ROWS = TestData.rows(8000, 1);
+
+  private final Statistics statistics = new Statistics();
+  private final Watched zstd = new Watched(new ZstdCodec(1));
+  private final Watched rows = new Watched(new RowCodec(new ZstdCodec(1)));
+  private final RowChooser auto = new RowChooser(rows, zstd, true, statistics);
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "rows"})
+  void rowsTextAndNoiseEachGetTheirMethod(String codec) throws IOException {
+    FrameEncoder encoder = new FrameEncoder(Compression.of(codec), statistics);
+    for (byte[] block : List.of(ROWS, TestData.text(8000, 1), TestData.noise(8000, 1), ROWS)) {
+      encoder.encode(block, 0, block.length, 0, OutputStream.nullOutputStream());
+    }
+    assertThat(statistics.blocksByMethod()).isEqualTo(Map.of("rows", 2L, "zstd", 1L, "none", 1L));
+    assertThat(statistics.fallbacks()).isZero();
+  }
+
+  @Test
+  void autoTriesZstdOnASampleOfBlocks() throws IOException {
+    assertThat(choose(auto, ROWS, 128)).containsOnly("rows");
+    assertThat(zstd.calls).isBetween(1, 8);
+  }
+
+  @Test
+  void autoKeepsTryingZstdWhileItWinsAndThenStops() throws IOException {
+    rows.padding = 3000;
+    List<String> losing = choose(auto, ROWS, 64);
+    assertThat(losing.subList(32, 64)).containsOnly("zstd");
+
+    rows.padding = 0;
+    zstd.calls = 0;
+    assertThat(choose(auto, ROWS, 16)).containsOnly("rows");
+    assertThat(zstd.calls).isOne();
+  }
+
+  @Test
+  void autoTriesZstdOnEveryShortBlock() throws IOException {
+    choose(auto, TestData.rows(600, 1), 5);
+    assertThat(zstd.calls).isEqualTo(5);
+  }
+
+  @Test
+  void theCodecRowsTriesNoRival() throws IOException {
+    rows.padding = 3000;
+    assertThat(choose(new RowChooser(rows, zstd, false, statistics), ROWS, 64)).containsOnly("rows");
+    assertThat(zstd.calls).isZero();
+  }
+
+  @Test
+  void aBufferIsCutAtARecordOnlyWhileRowsAreFound() throws IOException {
+    assertThat(auto.preferredLength(ROWS, 0, 7001)).isBetween(6940, 7000);
+    choose(auto, TestData.text(8000, 1), 1);
+    assertThat(auto.preferredLength(ROWS, 0, 7001)).isEqualTo(7001);
+  }
+
+  /** One test, because the warning is given once in a JVM. */
+  @Test
+  void aFailingRowEncoderFallsBackToZstdAndIsCountedAndLoggedOnce() throws IOException {
+    try (CapturedLog log = new CapturedLog()) {
+      for (Fault fault : List.of(Fault.THROWS, Fault.WRONG_BYTE, Fault.CUT_SHORT)) {
+        rows.fault = fault;
+        assertThat(choose(auto, ROWS, 2)).as("%s", fault).isEqualTo(Collections.nCopies(2, "zstd"));
+      }
+      assertThat(statistics.fallbacks()).isEqualTo(6);
+      assertThat(log.lines()).filteredOn(line -> line.contains("WARN")).singleElement().asString().contains("row encoder failed");
+    }
+    rows.fault = Fault.NONE;
+    assertThat(choose(auto, ROWS, 1)).containsExactly("rows");
+    assertThat(statistics.fallbacks()).isEqualTo(6);
+  }
+
+  /** Returns the method of each block. Blocks are verified unless their length is feigned. */
+  private List<String> choose(RowChooser chooser, byte[] block, int times) throws IOException {
+    List<String> methods = new ArrayList<>();
+    Candidates candidates = new Candidates();
+    for (int time = 0; time < times; time++) {
+      candidates.start(block, 0, block.length, rows.padding == 0);
+      chooser.choose(candidates);
+      methods.add(candidates.method().name());
+    }
+    return methods;
+  }
+
+  private enum Fault {
+    NONE,
+    THROWS,
+    WRONG_BYTE,
+    CUT_SHORT
+  }
+
+  /** A real codec whose calls are counted, and which can be made to do worse or to go wrong. */
+  private static final class Watched implements BlockCodec {
+    private final BlockCodec codec;
+    int calls;
+    int padding;
+    Fault fault = Fault.NONE;
+
+    Watched(BlockCodec codec) {
+      this.codec = codec;
+    }
+
+    @Override
+    public int id() {
+      return codec.id();
+    }
+
+    @Override
+    public String name() {
+      return codec.name();
+    }
+
+    @Override
+    public int maxCompressedLength(int length) {
+      return codec.maxCompressedLength(length);
+    }
+
+    @Override
+    public int compress(byte[] source, int offset, int length, byte[] target, int targetOffset) {
+      calls++;
+      if (fault == Fault.THROWS) {
+        throw new IllegalStateException("a bug");
+      }
+      byte[] block = source.clone();
+      if (fault == Fault.WRONG_BYTE) {
+        block[offset + length - 1]++;
+      }
+      int compressed = codec.compress(block, offset, length, target, targetOffset);
+      return compressed < 0 ? -1 : compressed + padding - (fault == Fault.CUT_SHORT ? 1 : 0);
+    }
+
+    @Override
+    public void decompress(
+        byte[] source, int offset, int length, byte[] target, int targetOffset, int targetLength)
+        throws CorruptDataException {
+      codec.decompress(source, offset, length, target, targetOffset, targetLength);
+    }
+  }
+}
