@@ -9,12 +9,15 @@ import io.spillpack.codec.internal.ZstdCodec;
 import io.spillpack.codec.internal.rows.RowCodec;
 import io.spillpack.testing.CapturedLog;
 import io.spillpack.testing.TestData;
+import io.spillpack.testing.rows.Field;
+import io.spillpack.testing.rows.Framing;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,7 +28,7 @@ class RowChooserTest {
   private final Statistics statistics = new Statistics();
   private final Watched zstd = new Watched(new ZstdCodec(1));
   private final Watched rows = new Watched(new RowCodec(new ZstdCodec(1)));
-  private final RowChooser auto = new RowChooser(rows, zstd, true, statistics);
+  private final RowChooser auto = new RowChooser(unused -> rows, zstd, true, statistics);
 
   @ParameterizedTest
   @ValueSource(strings = {"auto", "rows"})
@@ -45,14 +48,24 @@ class RowChooserTest {
   }
 
   @Test
-  void autoKeepsTryingZstdWhileItWinsAndThenStops() throws IOException {
+  void autoStaysWithZstdWhileItWinsAndThenReturnsToRows() throws IOException {
     rows.padding = 3000;
     List<String> losing = choose(auto, ROWS, 64);
     assertThat(losing.subList(32, 64)).containsOnly("zstd");
+    assertThat(rows.calls).as("blocks that rows were tried on").isLessThan(32);
 
     rows.padding = 0;
-    zstd.calls = 0;
-    assertThat(choose(auto, ROWS, 16)).containsOnly("rows");
+    assertThat(choose(auto, ROWS, 64).subList(16, 64)).containsOnly("rows");
+  }
+
+  @Test
+  void autoTriesZstdAtOnceOnLongDocumentsButOnlyOnce() throws IOException {
+    Random random = new Random(1);
+    List<Field> documents = List.of(Field.bytes(() -> TestData.text(3000, random.nextLong())));
+    RowChooser chooser =
+        new RowChooser(doubt -> new RowCodec(new ZstdCodec(9), doubt), zstd, true, statistics);
+    assertThat(choose(chooser, Framing.SPARK_SHUFFLE.records(documents, 10), 4))
+        .containsOnly("rows");
     assertThat(zstd.calls).isOne();
   }
 
@@ -65,7 +78,8 @@ class RowChooserTest {
   @Test
   void theCodecRowsTriesNoRival() throws IOException {
     rows.padding = 3000;
-    assertThat(choose(new RowChooser(rows, zstd, false, statistics), ROWS, 64)).containsOnly("rows");
+    assertThat(choose(new RowChooser(unused -> rows, zstd, false, statistics), ROWS, 64))
+        .containsOnly("rows");
     assertThat(zstd.calls).isZero();
   }
 
@@ -85,7 +99,11 @@ class RowChooserTest {
         assertThat(choose(auto, ROWS, 2)).as("%s", fault).isEqualTo(Collections.nCopies(2, "zstd"));
       }
       assertThat(statistics.fallbacks()).isEqualTo(6);
-      assertThat(log.lines()).filteredOn(line -> line.contains("WARN")).singleElement().asString().contains("row encoder failed");
+      assertThat(log.lines())
+          .filteredOn(line -> line.contains("WARN"))
+          .singleElement()
+          .asString()
+          .contains("row encoder failed");
     }
     rows.fault = Fault.NONE;
     assertThat(choose(auto, ROWS, 1)).containsExactly("rows");

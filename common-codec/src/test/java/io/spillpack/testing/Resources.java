@@ -1,5 +1,6 @@
 package io.spillpack.testing;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -17,6 +18,9 @@ import javax.management.ObjectName;
 public final class Resources {
   private static final Path DESCRIPTORS = Path.of("/proc/self/fd");
 
+  /** Looked up once, since the look-up allocates. */
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
   private Resources() {}
 
   /** Returns the bytes of all reachable objects. */
@@ -31,8 +35,7 @@ public final class Resources {
 
   /** Returns the bytes that this thread has allocated so far. */
   public static long allocated() {
-    return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean())
-        .getCurrentThreadAllocatedBytes();
+    return THREADS.getCurrentThreadAllocatedBytes();
   }
 
   /** Returns the regular files below a directory. */

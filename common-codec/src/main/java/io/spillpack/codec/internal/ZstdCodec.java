@@ -10,10 +10,11 @@ public final class ZstdCodec implements BlockCodec {
   private static final NativeLibrary LIBRARY =
       new NativeLibrary("zstd-jni", "java.io.tmpdir", () -> Objects.requireNonNull(Loaded.CALLS));
 
-  private final int level;
+  // Kept here so that a block allocates no lambda.
+  private final OffHeap.Call<RuntimeException> compression;
 
   public ZstdCodec(int level) {
-    this.level = level;
+    compression = (input, output) -> Loaded.CALLS.compress(level, input, output);
   }
 
   @Override
@@ -48,7 +49,7 @@ public final class ZstdCodec implements BlockCodec {
         target,
         targetOffset,
         maxCompressedLength(sourceLength),
-        (input, output) -> Loaded.CALLS.compress(level, input, output));
+        compression);
   }
 
   @Override
@@ -69,7 +70,7 @@ public final class ZstdCodec implements BlockCodec {
             target,
             targetOffset,
             targetLength,
-            Loaded.CALLS::decompress);
+            (input, output) -> Loaded.CALLS.decompress(input, output));
     Codecs.checkDecodedLength(this, targetLength, decoded);
   }
 

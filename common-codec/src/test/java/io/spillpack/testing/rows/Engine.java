@@ -90,7 +90,8 @@ public enum Engine {
       return value == null ? 0 : (Long) value;
     }
     if (kind == Kind.BYTES && this == FLINK && bytes.length < Long.BYTES) {
-      long inline = ByteBuffer.wrap(Arrays.copyOf(bytes, 8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
+      long inline =
+          ByteBuffer.wrap(Arrays.copyOf(bytes, 8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
       return (0x80L | bytes.length) << 56 | inline;
     }
     variable.writeBytes(Arrays.copyOf(bytes, padded(bytes.length)));

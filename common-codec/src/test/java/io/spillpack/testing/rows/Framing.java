@@ -81,14 +81,17 @@ public enum Framing {
   private long sortPrefix(List<Field> fields, byte[] row) {
     Field key = fields.get(0);
     long slot =
-        ByteBuffer.wrap(row).order(ByteOrder.LITTLE_ENDIAN).getLong(engine.nullBytes(fields.size()));
+        ByteBuffer.wrap(row)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .getLong(engine.nullBytes(fields.size()));
     if ((row[0] & 1) != 0) {
       return Long.MIN_VALUE;
     }
     return switch (key.kind()) {
       case FIXED, FINE_TIMESTAMP -> key.width() == Integer.BYTES ? (int) slot : slot;
       case DOUBLE -> slot < 0 ? ~slot : slot ^ Long.MIN_VALUE;
-      case BYTES -> ByteBuffer.allocate(8).put(row, (int) (slot >>> 32), Math.min(8, (int) slot)).getLong(0);
+      case BYTES ->
+          ByteBuffer.allocate(8).put(row, (int) (slot >>> 32), Math.min(8, (int) slot)).getLong(0);
       case NESTED, WIDE_DECIMAL -> 0;
     };
   }

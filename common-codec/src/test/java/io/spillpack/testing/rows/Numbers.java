@@ -36,7 +36,9 @@ public enum Numbers {
           case MULTIPLES -> start + 3_600_000L * random.nextInt(5000);
           case FEW_KINDS -> kinds[random.nextInt(12)];
           case MANY_KINDS -> kinds[random.nextInt(kinds.length)];
-          case SKEWED -> random.nextLong() >> (63 - Math.min(40, (int) (-5 * StrictMath.log(1 - random.nextDouble()))));
+          case SKEWED ->
+              random.nextLong()
+                  >> (63 - Math.min(40, (int) (-5 * StrictMath.log(1 - random.nextDouble()))));
           case SMALL -> random.nextInt(-500, 500);
           case EXTREME -> EXTREMES[random.nextInt(EXTREMES.length)] + random.nextInt(-1, 2);
           case ANY -> random.nextLong();

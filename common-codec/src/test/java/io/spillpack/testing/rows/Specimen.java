@@ -44,13 +44,24 @@ public record Specimen(String name, List<String> features, Function<Random, byte
     addNested(all, SPARK_SHUFFLE, 0);
     addNested(all, FLINK_SPILL, 1);
     addSlots(all);
+    for (int age = 0; age < 4; age++) {
+      all.add(
+          following(
+              "following/" + age, age, key -> longs(() -> key.getAsLong() * 0x9E3779B97F4A7C15L)));
+      all.add(
+          following(
+              "following values/" + age,
+              age,
+              key -> bytes(() -> TestData.text(12, key.getAsLong()))));
+    }
     return all;
   }
 
   private static void addLayouts(List<Specimen> all) {
     for (Framing framing : Framing.values()) {
       String name = framing.name().toLowerCase(Locale.ROOT).replace('_', '-');
-      all.add(new Specimen(name, List.of(framing.layout()), random -> cutAtBothEnds(framing, random)));
+      all.add(
+          new Specimen(name, List.of(framing.layout()), random -> cutAtBothEnds(framing, random)));
     }
     all.add(sortedBy("int", random -> ints(Numbers.SMALL.from(random))));
     all.add(sortedBy("double", random -> doubles(Reals.PRICES.from(random))));
@@ -62,7 +73,10 @@ public record Specimen(String name, List<String> features, Function<Random, byte
               "rows/" + variant,
               framing,
               12,
-              random -> IntStream.range(0, 70).mapToObj(unused -> ints(() -> random.nextInt(1, 9)).orNull(0.3, random)).toList()));
+              random ->
+                  IntStream.range(0, 70)
+                      .mapToObj(unused -> ints(() -> random.nextInt(1, 9)).orNull(0.3, random))
+                      .toList()));
     }
   }
 
@@ -87,7 +101,11 @@ public record Specimen(String name, List<String> features, Function<Random, byte
     all.add(numbers("dictionary/1", Numbers.MANY_KINDS));
     all.add(numbers("delta/0", Numbers.RISING));
     all.add(spark("signed/0", random -> ints(Numbers.SMALL.from(random))));
-    all.add(spark("decimal/0", random -> doubles(() -> random.nextInt(30) == 0 ? -0.0 : random.nextInt(99_999) / 1e2)));
+    all.add(
+        spark(
+            "decimal/0",
+            random ->
+                doubles(() -> random.nextInt(30) == 0 ? -0.0 : random.nextInt(99_999) / 1e2)));
     all.add(spark("decimal/1", random -> Field.floats(Reals.PRICES_AND_SPECIALS.from(random))));
     all.add(spark("decimal/2", random -> doubles(Reals.WIDENED.from(random))));
     all.add(spark("decimal/3", random -> doubles(Reals.PRODUCTS.from(random))));
@@ -104,7 +122,12 @@ public record Specimen(String name, List<String> features, Function<Random, byte
         new Specimen(
             "packed",
             IntStream.rangeClosed(0, 56).mapToObj(width -> "packed/" + width).toList(),
-            random -> SPARK_SHUFFLE.records(IntStream.rangeClosed(1, 57).mapToObj(width -> spanning(width, random)).toList(), 5)));
+            random ->
+                SPARK_SHUFFLE.records(
+                    IntStream.rangeClosed(1, 57)
+                        .mapToObj(width -> spanning(width, random))
+                        .toList(),
+                    5)));
   }
 
   private static LongSupplier closeButForOutliers(Random random) {
@@ -157,7 +180,11 @@ public record Specimen(String name, List<String> features, Function<Random, byte
               "array/" + (2 * kind + dialect),
               framing,
               12,
-              random -> List.of(array(element.apply(random).orNull(0.1, random), () -> random.nextInt(4) == 0 ? 0 : random.nextInt(80)))));
+              random ->
+                  List.of(
+                      array(
+                          element.apply(random).orNull(0.1, random),
+                          () -> random.nextInt(4) == 0 ? 0 : random.nextInt(80)))));
     }
     all.add(
         table(
@@ -165,8 +192,11 @@ public record Specimen(String name, List<String> features, Function<Random, byte
             framing,
             30,
             random -> {
-              Field point = Field.struct(List.of(ints(() -> random.nextInt(99)), bytes(Strings.WORDS.from(random))));
-              return List.of(Field.map(bytes(Strings.NAMES.from(random)), point, () -> random.nextInt(5)));
+              Field point =
+                  Field.struct(
+                      List.of(ints(() -> random.nextInt(99)), bytes(Strings.WORDS.from(random))));
+              return List.of(
+                  Field.map(bytes(Strings.NAMES.from(random)), point, () -> random.nextInt(5)));
             }));
   }
 
@@ -175,7 +205,12 @@ public record Specimen(String name, List<String> features, Function<Random, byte
       Framing framing = kind == 1 ? FLINK_SPILL : SPARK_SHUFFLE;
       Function<Random, Field> field =
           kind == 2 ? Specimen::wideDecimals : random -> bytes(Strings.NAMES.from(random));
-      all.add(table("pointer/" + kind, framing, 40, random -> List.of(field.apply(random).orNull(0.2, random))));
+      all.add(
+          table(
+              "pointer/" + kind,
+              framing,
+              40,
+              random -> List.of(field.apply(random).orNull(0.2, random))));
       all.add(
           new Specimen(
               "pointer-" + (4 + kind),
@@ -185,7 +220,8 @@ public record Specimen(String name, List<String> features, Function<Random, byte
                 byte[] garbled = framing.records(fields, 1);
                 // The top byte of the slot, after the length and the null bits.
                 garbled[4 + 8 + 7] = 0x55;
-                return TestData.join(framing.records(fields, 30), garbled, framing.records(fields, 9));
+                return TestData.join(
+                    framing.records(fields, 30), garbled, framing.records(fields, 9));
               }));
     }
     all.add(
@@ -193,11 +229,34 @@ public record Specimen(String name, List<String> features, Function<Random, byte
             "timestamp/0",
             FLINK_SPILL,
             40,
-            random -> List.of(Field.fineTimestamps(() -> (1L << 60) + (random.nextLong() >> 20)).orNull(0.1, random))));
+            random ->
+                List.of(
+                    Field.fineTimestamps(() -> (1L << 60) + (random.nextLong() >> 20))
+                        .orNull(0.1, random))));
     all.add(derived(0, (left, right) -> right + left % 3));
     all.add(derived(1, (left, right) -> left + right));
     all.add(derived(2, (left, right) -> left - right));
     all.add(derived(3, (left, right) -> left * right));
+  }
+
+  /** Returns a key, that many unrelated dictionaries, and a field that the key decides. */
+  private static Specimen following(
+      String feature, int age, Function<LongSupplier, Field> follower) {
+    return table(
+        feature,
+        SPARK_SHUFFLE,
+        100,
+        random -> {
+          LongSupplier keys = Numbers.FEW_KINDS.from(random);
+          long[] last = {0, 0};
+          List<Field> fields = new ArrayList<>(List.of(longs(() -> last[0] = keys.getAsLong())));
+          for (int between = 0; between < age; between++) {
+            fields.add(bytes(Strings.WORDS.from(random)));
+          }
+          fields.add(follower.apply(() -> last[0]));
+          fields.add(longs(() -> last[1]++));
+          return fields;
+        });
   }
 
   private static Specimen derived(int variant, LongBinaryOperator operation) {
@@ -232,10 +291,14 @@ public record Specimen(String name, List<String> features, Function<Random, byte
 
   /** Adds a key, without which whole rows would repeat and go to a dictionary. */
   private static Specimen keyed(String feature, int rows, Function<Random, Field> field) {
-    return table(feature, SPARK_SHUFFLE, rows, random -> {
-      long[] key = {0};
-      return List.of(field.apply(random), longs(() -> key[0]++));
-    });
+    return table(
+        feature,
+        SPARK_SHUFFLE,
+        rows,
+        random -> {
+          long[] key = {0};
+          return List.of(field.apply(random), longs(() -> key[0]++));
+        });
   }
 
   private static Specimen table(

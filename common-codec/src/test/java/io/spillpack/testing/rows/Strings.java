@@ -56,13 +56,15 @@ public enum Strings {
               .mapToObj(unused -> word(random) + random.nextInt(99))
               .collect(Collectors.joining(" "));
       case ADDRESSES -> "https://example.org/" + word(random) + random.nextInt(99_999) + ".html";
-      case NUMBERS -> Long.toString(random.nextLong(1_000_000_000_000_000_000L) >> random.nextInt(60));
+      case NUMBERS ->
+          Long.toString(random.nextLong(1_000_000_000_000_000_000L) >> random.nextInt(60));
       case CODES -> Integer.toString(1_000_000 + random.nextInt(1_000_000)).substring(1);
       case HEX -> HexFormat.of().formatHex(noise(random, 16)).substring(random.nextInt(4));
       case UUIDS -> new UUID(random.nextLong(), random.nextLong()).toString();
       case UPPER_HEX -> HEX.next(random).toUpperCase(Locale.ROOT);
       case UPPER_UUIDS -> UUIDS.next(random).toUpperCase(Locale.ROOT);
-      case FILLER -> (word(random) + random.nextInt(999)).repeat(random.nextInt(10, 30)).substring(1);
+      case FILLER ->
+          (word(random) + random.nextInt(999)).repeat(random.nextInt(10, 30)).substring(1);
       case ZEROS -> "\0".repeat(random.nextInt(40));
     };
   }

@@ -20,7 +20,19 @@ final class RecordFinder {
 
   private static final int TAIL_LENGTH = 32 * SHORT_RECORD;
 
+  /**
+   * How many times over a block may be read to tell rows from false chains. Without a bound, a
+   * block of equal ints is read again from each of thousands of offsets.
+   */
+  private static final int JUDGED_BLOCKS = 64;
+
+  private final Shape shape;
   private RecordLayout layout = RecordLayouts.ALL[0];
+  private long bytesLeftToJudge;
+
+  RecordFinder(Shape shape) {
+    this.shape = shape;
+  }
 
   /** Returns the layout of the chain that was found last. */
   RecordLayout layout() {
@@ -29,6 +41,7 @@ final class RecordFinder {
 
   /** Returns where the first chain of any layout starts, or -1. */
   int findFirst(byte[] block, int from, int end) {
+    bytesLeftToJudge = (long) JUDGED_BLOCKS * (end - from);
     int limit = Math.min(end - Long.BYTES, from + SEARCH_LIMIT);
     for (int offset = from; (offset = nextCandidate(block, offset, limit)) >= 0; offset++) {
       // A sorter's stream has a count before its first record.
@@ -114,8 +127,7 @@ final class RecordFinder {
     return -1;
   }
 
-  private static @Nullable RecordLayout layoutAt(
-      byte[] block, int offset, int end, boolean atStart) {
+  private @Nullable RecordLayout layoutAt(byte[] block, int offset, int end, boolean atStart) {
     for (RecordLayout layout : RecordLayouts.ALL) {
       if (isChain(layout, block, offset, end, atStart) && layout.isLikely(block, offset, end)) {
         return layout;
@@ -128,8 +140,7 @@ final class RecordFinder {
    * At the start of a block, one record that ends exactly with it is a chain too. Elsewhere the
    * first must look like a row, since the offsets in a long array make chains of their own.
    */
-  private static boolean isChain(
-      RecordLayout layout, byte[] block, int start, int end, boolean atStart) {
+  private boolean isChain(RecordLayout layout, byte[] block, int start, int end, boolean atStart) {
     int offset = start;
     int whole = 0;
     for (; whole < CONVINCING_CHAIN && offset + layout.headerLength <= end; whole++) {
@@ -137,16 +148,21 @@ final class RecordFinder {
       if (length < 0) {
         return false;
       }
-      offset += layout.headerLength + length;
-      if (offset > end) {
-        break;
+      if (length > end - offset - layout.headerLength) {
+        return whole >= 2 && (atStart || startsWithRow(layout, block, start, end));
       }
+      offset += layout.headerLength + length;
     }
     if (whole < 2) {
       return whole == 1 && atStart && offset == end;
     }
-    return atStart
-        || Shape.ENGINE_ROWS.looksLikeRow(
-            block, Span.of(start + layout.headerLength, layout.keyLength(block, start, end)));
+    return atStart || startsWithRow(layout, block, start, end);
+  }
+
+  private boolean startsWithRow(RecordLayout layout, byte[] block, int start, int end) {
+    int length = layout.keyLength(block, start, end);
+    bytesLeftToJudge -= length;
+    return bytesLeftToJudge >= 0
+        && shape.looksLikeRow(block, Span.of(start + layout.headerLength, length));
   }
 }

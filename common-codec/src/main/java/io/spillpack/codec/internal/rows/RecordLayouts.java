@@ -108,7 +108,7 @@ public final class RecordLayouts {
       if (!isRowLength(key)) {
         return -1;
       }
-      if (offset + 8 + key > end) {
+      if (key > end - offset - 8) {
         return key + 4;
       }
       int value = Bytes.getBigEndianInt(block, offset + 4 + key);
@@ -157,7 +157,7 @@ public final class RecordLayouts {
         return -1;
       }
       int length = keyLength(block, offset, end);
-      return isRowLength(length) && offset + 4 + length <= end ? offset + 4 + length : -1;
+      return isRowLength(length) && length <= end - offset - 4 ? offset + 4 + length : -1;
     }
 
     /** Counts the bits up to the highest that differs, in the first words of two rows. */

@@ -22,10 +22,13 @@ final class RowEncoder {
    */
   boolean doubtful;
 
-  final RecordFinder finder = new RecordFinder();
+  /** A pooled encoder keeps the last array that it worked in, so it works in no longer one. */
+  private static final int LONGEST_BORROWED_ARRAY = 2 << 20;
+
+  final RecordFinder finder = new RecordFinder(Shape.ENGINE_ROWS);
   private final ColumnWriter writer = new ColumnWriter();
 
-  /** The caller's array, or a copy if that has no slack after the block. */
+  /** The caller's array, or a copy if that is long or has no slack after the block. */
   private byte[] block = new byte[0];
 
   private byte[] copy = new byte[0];
@@ -50,7 +53,7 @@ final class RowEncoder {
     }
     block = source;
     int from = offset;
-    if (source.length - offset - length < Span.SLACK) {
+    if (source.length - offset - length < Span.SLACK || source.length > LONGEST_BORROWED_ARRAY) {
       if (copy.length < length + Span.SLACK) {
         copy = new byte[length + length / 8 + Span.SLACK];
       }

@@ -80,7 +80,8 @@ class RowDamageTest {
 
   @Test
   void aRepeatCannotOutgrowTheBlock() {
-    Payload unit = new Payload().varints(1, 0).tags('x', 0).varints(1, 0).tags(REPEAT, TEXT).constant(1);
+    Payload unit =
+        new Payload().varints(1, 0).tags('x', 0).varints(1, 0).tags(REPEAT, TEXT).constant(1);
     assertRefused(unit.constant(1L << 40).tags(ZERO), MIB, "lengths exceed the block");
   }
 
@@ -101,7 +102,8 @@ class RowDamageTest {
   @Test
   void theRecordsMustFillTheBlockExactly() {
     assertRefused(nested(0), 13, "shorter than the block");
-    assertRefused(records(2).tags(ROWS).varints(2).tags(ZERO, ZERO, 0), 39, "longer than the block");
+    assertRefused(
+        records(2).tags(ROWS).varints(2).tags(ZERO, ZERO, 0), 39, "longer than the block");
     assertRefused(nested(0).tags(0), 12, "left over");
   }
 
@@ -149,7 +151,8 @@ class RowDamageTest {
 
   /** Returns one row as text, whose lengths lie under that many empty affixes and two levels. */
   private static Payload nested(int affixes) {
-    Payload payload = new Payload().varints(8, 0).tags(1, 2, 3, 4, 5, 6, 7, 8).tags(0).varints(1, 0);
+    Payload payload =
+        new Payload().varints(8, 0).tags(1, 2, 3, 4, 5, 6, 7, 8).tags(0).varints(1, 0);
     for (int level = 0; level < affixes; level++) {
       payload.tags(AFFIX).varints(0, 0);
     }

@@ -16,6 +16,11 @@ final class CodeTable {
    */
   private static final int FIRST_USE_IS_ZERO = 1;
 
+  /**
+   * Past this many collisions an entry, the keys were made to collide, and a dictionary gives up.
+   */
+  static final int MAX_COLLISIONS = 8;
+
   /** For each bucket, a code plus one, or zero. */
   final short[] buckets = new short[4 * MAX_DISTINCT];
 

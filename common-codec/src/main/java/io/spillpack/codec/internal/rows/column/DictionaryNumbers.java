@@ -41,11 +41,15 @@ final class DictionaryNumbers extends NumberEncoding {
     long[] keys = table.keys;
     int bits = table.bits;
     int distinct = 0;
+    int collisionsLeft = CodeTable.MAX_COLLISIONS * count;
     for (int index = 0; index < count; index++) {
       long number = numbers[index];
       int bucket = CodeTable.bucketOf(number, bits);
       int code;
       while ((code = buckets[bucket] - 1) >= 0 && keys[code] != number) {
+        if (--collisionsLeft < 0) {
+          return -1;
+        }
         bucket = (bucket + 1) & ((1 << bits) - 1);
       }
       if (code < 0) {

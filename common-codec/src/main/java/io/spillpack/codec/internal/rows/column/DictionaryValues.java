@@ -45,6 +45,7 @@ final class DictionaryValues extends ValueEncoding {
     int bits = table.bits;
     boolean keysAreExact = column.maxLength < Long.BYTES;
     int distinct = 0;
+    int collisionsLeft = CodeTable.MAX_COLLISIONS * count;
     boolean inRun = false;
     for (int index = 0; index < count; index++) {
       long span = spans[index];
@@ -56,6 +57,9 @@ final class DictionaryValues extends ValueEncoding {
       int bucket = CodeTable.bucketOf(key, bits);
       int code;
       while ((code = buckets[bucket] - 1) >= 0 && keys[code] != key) {
+        if (--collisionsLeft < 0) {
+          return -1;
+        }
         bucket = (bucket + 1) & ((1 << bits) - 1);
       }
       // A value that only shares its hash takes over the bucket, so none is compared more than

@@ -125,8 +125,10 @@ final class PointerSlot extends SlotEncoding {
   static boolean isShared(Table table, int start, long word) {
     int next = Span.offset(word) + Span.padded(Span.length(word));
     for (int slot = table.slot + 1; slot < table.fixedWords; slot++) {
-      if (Span.offset(Bytes.getLong(table.bytes, start + slot * Long.BYTES)) == next) {
-        return true;
+      // The next pointer decides. Looking past it takes quadratic time in a row of many decimals.
+      int target = Span.offset(Bytes.getLong(table.bytes, start + slot * Long.BYTES));
+      if (target >= next && target <= next + RESERVED_LENGTH && (target & 7) == 0) {
+        return target == next;
       }
     }
     return false;

@@ -3,6 +3,7 @@ package io.spillpack.codec.internal.rows.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillpack.CorruptDataException;
+import io.spillpack.internal.Bytes;
 import io.spillpack.testing.TestData;
 import io.spillpack.testing.rows.Engine;
 import io.spillpack.testing.rows.Field;
@@ -27,7 +28,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Each encoding with its rivals out of the way, so that it also meets the columns that an earlier
- * one would have taken. The writer and the reader are reused, and full of stale numbers.
+ * one would have taken. Each column comes after a leader, which is the same or nearly so and may
+ * use any encoding, so that there are codes to follow. The writer and the reader are reused, and
+ * full of stale numbers.
  */
 class EncodingTest {
   private static final int BLOCK_LENGTH = 1 << 20;
@@ -59,15 +62,21 @@ class EncodingTest {
   void anyNumbersComeBack(Encoding encoding) {
     long excluded = ~(encoding.bit | Encodings.CONSTANT.bit | Encodings.PACKED.bit);
     Seeds.check(
-        500,
+        1500,
         random -> {
-          long[] numbers = LongStream.generate(anyNumbers(random)).limit(anyCount(random)).toArray();
+          long[] numbers =
+              LongStream.generate(anyNumbers(random)).limit(anyCount(random)).toArray();
           long[] column = numbers.clone();
           writer.start(new byte[0], BLOCK_LENGTH);
+          long[] leader = numbers.clone();
+          leader[random.nextInt(leader.length)] = leader[random.nextInt(2) % leader.length];
+          writer.writeNumbers(leader, leader.length);
           writer.writeNumbers(column, column.length, excluded);
           assertThat(column).as("the column after writing").isEqualTo(numbers);
 
           List<ColumnReport> report = startReading();
+          assertThat(Arrays.copyOf(reader.readNumbers("", leader.length), leader.length))
+              .isEqualTo(leader);
           long[] decoded = reader.readNumbers("", numbers.length);
           finishReading(report);
           assertThat(Arrays.copyOf(decoded, numbers.length)).isEqualTo(numbers);
@@ -80,9 +89,12 @@ class EncodingTest {
   void anyValuesComeBack(Encoding encoding) {
     long excluded = ~(encoding.bit | Encodings.TEXT.bit);
     Seeds.check(
-        250,
+        500,
         random -> {
-          byte[][] values = Stream.generate(anyValues(random)).limit(Math.min(100, anyCount(random))).toArray(byte[][]::new);
+          byte[][] values =
+              Stream.generate(anyValues(random))
+                  .limit(Math.min(100, anyCount(random)))
+                  .toArray(byte[][]::new);
           long[] spans = new long[values.length];
           for (int index = 0, offset = Span.SLACK; index < values.length; index++) {
             spans[index] = Span.of(offset, values[index].length);
@@ -90,16 +102,54 @@ class EncodingTest {
           }
           byte[] slack = TestData.noise(Span.SLACK, random.nextLong());
           writer.start(TestData.join(slack, TestData.join(values), slack), BLOCK_LENGTH);
+          writer.writeValues(spans, spans.length);
           writer.writeValues(spans, spans.length, excluded);
 
           List<ColumnReport> report = startReading();
-          long[] decoded = reader.readValues("", values.length);
+          for (String role : List.of("leader", "column")) {
+            long[] decoded = reader.readValues(role, values.length);
+            byte[][] copies = new byte[values.length][];
+            Arrays.setAll(copies, index -> bytesOf(decoded[index]));
+            assertThat(Arrays.deepEquals(copies, values)).as("the %s is the same", role).isTrue();
+          }
           finishReading(report);
-          byte[][] copies = new byte[values.length][];
-          Arrays.setAll(copies, index -> bytesOf(decoded[index]));
-          assertThat(Arrays.deepEquals(copies, values)).as("the values are the same").isTrue();
         });
     assertThat(chosen).filteredOn(encoding.name::equals).hasSizeGreaterThan(3);
+  }
+
+  @Test
+  void aDictionaryGivesUpOnKeysThatAllCollide() throws CorruptDataException {
+    for (boolean collide : new boolean[] {false, true}) {
+      // Seven bytes and their length, which as a value or as a number are their own key.
+      long[] keys =
+          Seeds.random(1)
+              .longs()
+              .map(bits -> bits >>> 8 | 7L << 56)
+              .filter(key -> !collide || CodeTable.bucketOf(key, 8) == 0)
+              .limit(400)
+              .toArray();
+      int count = 4 * keys.length;
+      long[] numbers = new long[count];
+      long[] spans = new long[count];
+      byte[] block = new byte[(count + 1) * Long.BYTES + Span.SLACK];
+      for (int index = 0; index < count; index++) {
+        numbers[index] = keys[index < keys.length ? index / 2 : index % keys.length];
+        spans[index] = Span.of((index + 1) * Long.BYTES, 7);
+        Bytes.putLong(block, (index + 1) * Long.BYTES, numbers[index]);
+      }
+      writer.start(block, BLOCK_LENGTH);
+      writer.writeNumbers(
+          numbers, count, ~(Encodings.NUMBER_DICTIONARY.bit | Encodings.PACKED.bit));
+      writer.writeValues(spans, count, ~(Encodings.VALUE_DICTIONARY.bit | Encodings.TEXT.bit));
+
+      List<ColumnReport> report = startReading();
+      reader.readNumbers("", count);
+      reader.readValues("", count);
+      assertThat(report)
+          .extracting(ColumnReport::encoding)
+          .isEqualTo(
+              collide ? List.of("packed", "text") : List.of("dictionary", "value dictionary"));
+    }
   }
 
   private List<ColumnReport> startReading() throws CorruptDataException {
@@ -111,11 +161,12 @@ class EncodingTest {
 
   private void finishReading(List<ColumnReport> report) throws CorruptDataException {
     reader.finish();
-    chosen.add(report.get(0).encoding());
+    chosen.add(report.get(1).encoding());
   }
 
   private byte[] bytesOf(long span) {
-    return Arrays.copyOfRange(reader.arena(), Span.offset(span), Span.offset(span) + Span.length(span));
+    return Arrays.copyOfRange(
+        reader.arena(), Span.offset(span), Span.offset(span) + Span.length(span));
   }
 
   private static int anyCount(Random random) {
@@ -138,7 +189,9 @@ class EncodingTest {
           default -> whole;
         };
     LongSupplier extreme = Numbers.EXTREME.from(random);
-    return random.nextInt(3) > 0 ? usual : () -> (random.nextInt(60) > 0 ? usual : extreme).getAsLong();
+    return random.nextInt(3) > 0
+        ? usual
+        : () -> (random.nextInt(60) > 0 ? usual : extreme).getAsLong();
   }
 
   /** Returns strings or nested values, perhaps with a few that are empty or have a bit flipped. */
@@ -147,7 +200,9 @@ class EncodingTest {
     List<SqlType> types = List.of(SqlType.STRUCT, SqlType.ARRAY, SqlType.MAP, SqlType.WIDE_DECIMAL);
     Field field = types.get(random.nextInt(types.size())).field(random, 2);
     Supplier<byte[]> usual =
-        random.nextInt(3) > 0 ? Strings.anyFrom(random) : () -> (byte[]) field.values().apply(engine);
+        random.nextInt(3) > 0
+            ? Strings.anyFrom(random)
+            : () -> (byte[]) field.values().apply(engine);
     if (random.nextInt(3) > 0) {
       return usual;
     }

@@ -41,6 +41,12 @@ public final class Variants {
     return encoding.name + "/" + (column.tag - encoding.firstTag);
   }
 
+  /** Returns an encoding's tags as the format's headings give them. */
+  public static String tagsOf(Encoding encoding) {
+    int last = encoding.firstTag + encoding.variants - 1;
+    return encoding.variants == 1 ? "" + last : encoding.firstTag + (encoding.variants == 2 ? ", " : " to ") + last;
+  }
+
   /** Returns every tag that belongs to an encoding. */
   public static Set<Integer> tags() {
     Set<Integer> tags = new TreeSet<>();
