@@ -1,6 +1,7 @@
 package io.spillpack.testing.rows;
 
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
 /** The ways in which whole numbers run down a column. */
@@ -24,15 +25,15 @@ public enum Numbers {
 
   public LongSupplier from(Random random) {
     long start = random.nextLong() >> random.nextInt(8, 48);
-    long[] last = {start};
+    AtomicLong last = new AtomicLong(start);
     long[] kinds = random.longs(80).toArray();
     return () ->
         switch (this) {
           case ZERO -> 0;
           case CONSTANT -> start | 1;
           case SPARSE -> random.nextInt(25) == 0 ? random.nextLong() : start;
-          case RUNS -> last[0] = random.nextInt(9) == 0 ? random.nextLong() : last[0];
-          case RISING -> last[0] += random.nextInt(1, 9);
+          case RUNS -> last.updateAndGet(same -> random.nextInt(9) == 0 ? random.nextLong() : same);
+          case RISING -> last.addAndGet(random.nextInt(1, 9));
           case MULTIPLES -> start + 3_600_000L * random.nextInt(5000);
           case FEW_KINDS -> kinds[random.nextInt(12)];
           case MANY_KINDS -> kinds[random.nextInt(kinds.length)];

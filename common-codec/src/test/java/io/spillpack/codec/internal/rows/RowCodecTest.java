@@ -354,7 +354,8 @@ class RowCodecTest {
   }
 
   private static Framing anyFraming(Random random) {
-    return Framing.values()[random.nextInt(Framing.values().length)];
+    List<Framing> all = List.of(Framing.values());
+    return all.get(random.nextInt(all.size()));
   }
 
   private static int depthOf(List<ColumnReport> columns) {

@@ -44,7 +44,9 @@ public final class Variants {
   /** Returns an encoding's tags as the format's headings give them. */
   public static String tagsOf(Encoding encoding) {
     int last = encoding.firstTag + encoding.variants - 1;
-    return encoding.variants == 1 ? "" + last : encoding.firstTag + (encoding.variants == 2 ? ", " : " to ") + last;
+    return encoding.variants == 1
+        ? "" + last
+        : encoding.firstTag + (encoding.variants == 2 ? ", " : " to ") + last;
   }
 
   /** Returns every tag that belongs to an encoding. */
