@@ -8,6 +8,7 @@ import io.spillpack.file.BufFile;
 import io.spillpack.file.BufFileReader;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.FrameHeader;
 import io.spillpack.testing.EveryCodec;
 import io.spillpack.testing.Resources;
 import io.spillpack.testing.Streams;
@@ -15,6 +16,7 @@ import io.spillpack.testing.TestData;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,8 +63,14 @@ class DamageTest {
   @ParameterizedTest(name = "{0} on {1}")
   @MethodSource("codecsAndData")
   void everyFlipAndCutOfAStream(String codec, String kind, byte[] data) throws IOException {
+    byte[] stream = Streams.compress(data, Streams.smallBlocks(codec));
+    if (kind.equals("rows") && !codec.equals("auto")) {
+      FrameHeader first = new FrameHeader();
+      first.read(ByteBuffer.wrap(stream));
+      assertThat(first.methodName()).as("the method that meets the damage").isEqualTo(codec);
+    }
     forEachFlipAndCut(
-        Streams.compress(data, Streams.smallBlocks(codec)),
+        stream,
         (damaged, damage, mayBeHarmless) ->
             expect(data, 0, () -> Streams.open(damaged), damage, mayBeHarmless));
   }

@@ -1,0 +1,128 @@
+package io.spillpack;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.spillpack.frame.Compression;
+import io.spillpack.internal.Pool;
+import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.testing.ChildJvm;
+import io.spillpack.testing.Resources;
+import io.spillpack.testing.Streams;
+import io.spillpack.testing.TestData;
+import io.spillpack.testing.Threads;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Load, each kind in a JVM of its own with a small heap. Needs Linux. */
+class LoadIT {
+  private static final int MIB = 1 << 20;
+
+  @TempDir Path directory;
+
+  @Test
+  void abandonedStreamsLeakNothing() throws Exception {
+    // With the heap touched at the start, what the process gains later is native memory.
+    ChildJvm.run(directory, "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", Abandon.class.getName());
+  }
+
+  @Test
+  void threadsShareThePoolsUnderAllocationPressure() throws Exception {
+    String output =
+        ChildJvm.run(
+            directory,
+            "-Xmx128m",
+            "-XX:+UseG1GC",
+            "-XX:TieredStopAtLevel=4",
+            "-Xlog:gc",
+            Crowd.class.getName());
+
+    assertThat(output.lines().filter(line -> line.contains("Pause"))).hasSizeGreaterThan(50);
+    assertThat(output.lines()).noneMatch(line -> line.contains("GCLocker too often"));
+  }
+
+  static final class Abandon {
+    private record Usage(long heap, long resident, long contexts, long threads, long descriptors) {
+      static Usage now() throws IOException {
+        long heap = Resources.retainedHeap();
+        long residentKib =
+            Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("RssAnon:"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .findAny()
+                .orElseThrow();
+        return new Usage(
+            heap,
+            1024 * residentKib,
+            Resources.zstdContexts(),
+            ManagementFactory.getThreadMXBean().getThreadCount(),
+            Resources.descriptorsIn(Path.of("/")).size());
+      }
+    }
+
+    public static void main(String[] unused) throws IOException {
+      abandon(10_000);
+      Usage.now();
+      Usage early = Usage.now();
+      abandon(100_000);
+      Usage late = Usage.now();
+
+      assertThat(late.heap()).isLessThan(early.heap() + MIB);
+      assertThat(late.resident()).isLessThan(early.resident() + 32 * MIB);
+      assertThat(late.contexts()).isPositive().isEqualTo(early.contexts());
+      assertThat(late.threads()).isLessThanOrEqualTo(early.threads());
+      // The JVM itself may have a file open for a moment.
+      assertThat(late.descriptors()).isLessThan(early.descriptors() + 5);
+    }
+
+    /** Leaves this many writers and as many readers in mid-block, each after using its codec. */
+    private static void abandon(int count) throws IOException {
+      byte[] data = TestData.rows(1500, 1);
+      for (String codec : Compression.codecNames()) {
+        Compression compression = Streams.smallBlocks(codec);
+        byte[] stream = Streams.compress(data, compression);
+        for (int done = 0; done < count; done += Compression.codecNames().size()) {
+          new SpillpackOutputStream(OutputStream.nullOutputStream(), compression).write(data);
+          assertThat(Streams.open(stream).read()).isEqualTo(data[0]);
+        }
+      }
+    }
+  }
+
+  static final class Crowd {
+    public static void main(String[] unused) throws Exception {
+      List<String> codecs = Compression.codecNames();
+      Threads.together(
+          32,
+          number -> {
+            Random random = new Random(number);
+            byte[] data = TestData.mixed(150_000 + random.nextInt(150_000), number);
+            byte[][] litter = new byte[16][];
+            for (int round = 0; round < 60; round++) {
+              Compression compression = Compression.of(codecs.get(random.nextInt(codecs.size())));
+              byte[] found = Streams.decompress(Streams.compress(data, compression));
+              assertThat(Arrays.mismatch(found, data)).as("under %s", compression).isEqualTo(-1);
+              for (int count = 0; count < 100; count++) {
+                litter[random.nextInt(litter.length)] = new byte[random.nextInt(64 * 1024)];
+              }
+            }
+          });
+      assertThat(directMemory()).isLessThanOrEqualTo(Pool.CAPACITY * 512L * 1024);
+    }
+
+    private static long directMemory() {
+      return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+          .filter(pool -> pool.getName().equals("direct"))
+          .mapToLong(BufferPoolMXBean::getTotalCapacity)
+          .sum();
+    }
+  }
+}
