@@ -70,6 +70,8 @@
   </dependencies>
 
   <build>
+    <!-- Shared with run-suites, which then need not compile again. -->
+    <testOutputDirectory>${project.basedir}/target/suites-${spark.version}</testOutputDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -31,12 +31,13 @@ class AdaptiveSuite extends SparkSuite {
       application.sql(Query).write.format("noop").mode("overwrite").save()
       (System.nanoTime() - start) / 1e9
     }
+    private val cpuSeconds = application.total(_.executorCpuTime) / 1e9
     val shuffled: Long = application.shuffleBytes
     val tasks: Int = application.stages.last.numTasks
     val spilled: Long = application.total(_.memoryBytesSpilled)
     info(
       f"$label: $shuffled bytes shuffled, $tasks tasks, $spilled bytes of rows spilled " +
-        f"(${application.spillBytes} on disk), $seconds%.1f s")
+        f"(${application.spillBytes} on disk), $seconds%.1f s, task CPU $cpuSeconds%.1f s")
   }
 
   test("a better ratio makes fewer tasks, which spill, until the sizes are scaled by that ratio") {
