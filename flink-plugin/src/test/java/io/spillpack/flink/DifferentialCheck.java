@@ -42,7 +42,7 @@ class DifferentialCheck {
   }
 
   static IntStream queries() {
-    return FULL ? IntStream.rangeClosed(1, 22) : IntStream.of(13, 18);
+    return FULL ? IntStream.rangeClosed(1, 22) : IntStream.of(18);
   }
 
   static IntStream seeds() {
@@ -56,12 +56,19 @@ class DifferentialCheck {
         compare(
             (environment, tables) -> {
               tables.getConfig().set("table.optimizer.join-reorder-enabled", "true");
+              if (FULL) {
+                // Some queries chain a hash aggregate to a join, and this memory cannot start both.
+                tables.getConfig().set("table.exec.disabled-operators", "HashAgg");
+              }
               Tpch.createTables(environment, tables, SCALE);
               return Tpch.query(tables, number);
             });
 
-    System.out.println("Q" + number + " spilled " + job.added("spill.rawBytes"));
     assertThat(job.added("shuffle.rawBytes")).isPositive();
+    // Not every query has an operator that holds enough rows to spill, but this one has.
+    if (number == 18) {
+      assertThat(job.added("spill.rawBytes")).isPositive();
+    }
   }
 
   @ParameterizedTest(name = "seed {0}")
