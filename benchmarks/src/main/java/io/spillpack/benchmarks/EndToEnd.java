@@ -1,0 +1,187 @@
+package io.spillpack.benchmarks;
+
+import static io.spillpack.benchmarks.Report.number;
+import static io.spillpack.examples.trial.Codec.LZ4;
+import static io.spillpack.examples.trial.Codec.NONE;
+import static io.spillpack.examples.trial.Codec.SPILLPACK;
+import static io.spillpack.examples.trial.Codec.ZSTD;
+
+import io.spillpack.benchmarks.EndToEndOptions.Release;
+import io.spillpack.examples.trial.Codec;
+import io.spillpack.examples.trial.Engine;
+import io.spillpack.examples.trial.EngineProcess;
+import io.spillpack.examples.trial.Measurement;
+import io.spillpack.examples.trial.Trial;
+import io.spillpack.examples.workload.Workload;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs the demo's workloads and TPC-H's in real engines. The scripts of five parts call it. */
+public final class EndToEnd {
+  private static final int AMPLE_MEMORY_MIB = 1024;
+  private static final List<String> TWO_EXECUTORS = List.of("-Dexecutors=true");
+  private static final String CLUSTERS =
+      "Spark has two executor JVMs, and Flink two TaskManagers in one JVM, with a task at a time"
+          + " each and so little memory that the larger joins spill. Stock Flink has zstd only for"
+          + " its shuffle.";
+
+  private final EndToEndOptions options;
+  private final Report report;
+
+  private EndToEnd(EndToEndOptions options, Report report) {
+    this.options = options;
+    this.report = report;
+  }
+
+  /** Takes the part's name, its title, and the options. */
+  public static void main(String[] arguments) throws IOException {
+    EndToEndOptions options;
+    try {
+      options = EndToEndOptions.parse(List.of(arguments).subList(2, arguments.length));
+    } catch (IllegalArgumentException bad) {
+      System.err.println("benchmarks/run: " + bad.getMessage());
+      System.exit(2);
+      return;
+    }
+    EndToEnd benchmark = new EndToEnd(options, new Report(arguments[0], arguments[1]));
+    switch (arguments[0]) {
+      case "hash-join" -> benchmark.withAndWithoutSpilling();
+      case "tenfold" -> benchmark.tenfold();
+      case "slow-disk" -> benchmark.compare(List.of(NONE, LZ4, ZSTD, SPILLPACK));
+      default -> benchmark.compare(List.of(LZ4, ZSTD, SPILLPACK));
+    }
+    benchmark.report.write();
+  }
+
+  private void compare(List<Codec> codecs) throws IOException {
+    describe(CLUSTERS);
+    for (Release release : options.engines()) {
+      int memory = release.engine().tightMemoryMiB(options.scale());
+      try (EngineProcess engine = release.start(TWO_EXECUTORS)) {
+        startTable(engine.name());
+        addRows(engine, codecs, memory, release.engine() == Engine.SPARK, "");
+      }
+    }
+  }
+
+  private void withAndWithoutSpilling() throws IOException {
+    describe("One JVM, with everything in the page cache.");
+    for (Release release : options.engines()) {
+      try (EngineProcess engine = release.start(List.of())) {
+        startTable(engine.name());
+        for (int memory :
+            List.of(release.engine().tightMemoryMiB(options.scale()), AMPLE_MEMORY_MIB)) {
+          addRows(engine, List.of(LZ4, SPILLPACK), memory, false, " in " + memory + " MiB");
+        }
+      }
+    }
+  }
+
+  private void startTable(String engine) {
+    report.table(
+        2,
+        List.of(
+            engine,
+            "codec",
+            "shuffle MB",
+            "spill MB",
+            "CPU s",
+            "wall s",
+            "bytes / lz4",
+            "CPU / lz4",
+            "wall / lz4"));
+  }
+
+  private void addRows(
+      EngineProcess engine, List<Codec> codecs, int memory, boolean freshJvms, String suffix)
+      throws IOException {
+    // By codec, as a change of codec restarts the cluster.
+    List<Trial> trials = new ArrayList<>();
+    for (Codec codec : codecs) {
+      options
+          .workloads()
+          .forEach(each -> trials.add(new Trial(each, codec, options.scale(), memory)));
+    }
+    Rounds rounds = new Rounds(engine, trials, options.rounds(), freshJvms);
+    for (Workload workload : options.workloads()) {
+      Trial lz4 = new Trial(workload, LZ4, options.scale(), memory);
+      for (Codec codec : codecs) {
+        Trial trial = new Trial(workload, codec, options.scale(), memory);
+        report.row(
+            List.of(
+                codec == codecs.get(0) ? workload.name() + suffix : "",
+                codec.label(),
+                number(rounds.median(trial, run -> run.outcome().shuffleBytes()) / 1e6, 1),
+                number(rounds.median(trial, run -> run.outcome().spillBytes()) / 1e6, 1),
+                rounds.spread(trial, Measurement::cpuSeconds),
+                rounds.spread(trial, Measurement::seconds),
+                rounds.ratio(trial, lz4, run -> run.outcome().bytes()),
+                rounds.ratio(trial, lz4, Measurement::cpuSeconds),
+                rounds.ratio(trial, lz4, Measurement::seconds)));
+      }
+    }
+  }
+
+  private void tenfold() throws IOException {
+    describe(
+        "One JVM, whose memory stays the same for ten times the data. Buffers are Spillpack's"
+            + " `peakBufferBytes`: of the largest task in Spark, and of all spills in Flink.");
+    report.table(
+        3,
+        List.of(
+            "engine", "workload", "codec", "wall s", "at 10×", "growth", "buffers KiB", "at 10×"));
+    for (Release release : options.engines()) {
+      try (EngineProcess engine = release.start(List.of())) {
+        for (Workload workload : options.workloads()) {
+          addGrowth(engine, workload, release.engine().tightMemoryMiB(options.scale()));
+        }
+      }
+    }
+  }
+
+  private void addGrowth(EngineProcess engine, Workload workload, int memory) throws IOException {
+    // The small run comes first in each cluster, since Flink's peak is that of the cluster's life.
+    List<Trial> trials = new ArrayList<>();
+    for (Codec codec : List.of(LZ4, SPILLPACK)) {
+      trials.add(new Trial(workload, codec, options.scale(), memory));
+      trials.add(new Trial(workload, codec, 10 * options.scale(), memory));
+    }
+    Rounds rounds = new Rounds(engine, trials, options.rounds(), false);
+    for (int index = 0; index < trials.size(); index += 2) {
+      Trial small = trials.get(index);
+      Trial large = trials.get(index + 1);
+      report.row(
+          List.of(
+              engine.name(),
+              workload.name(),
+              small.codec().label(),
+              rounds.spread(small, Measurement::seconds),
+              rounds.spread(large, Measurement::seconds),
+              rounds.ratio(large, small, Measurement::seconds),
+              buffers(rounds, small),
+              buffers(rounds, large)));
+    }
+  }
+
+  private static String buffers(Rounds rounds, Trial trial) {
+    return trial.codec() == SPILLPACK
+        ? number(rounds.median(trial, run -> run.outcome().codecMemoryBytes()) / 1024, 0)
+        : "";
+  }
+
+  private void describe(String setting) {
+    report.paragraph(
+        ("%s The data is the demo's at `--scale %s` (TPC-H SF %s), and generating it is part of"
+                + " each time. Times are the median, lowest and highest of %d alternating runs"
+                + " after a warm-up; CPU is that of all the engine's processes. MB are bytes"
+                + " written.")
+            .formatted(
+                setting, plain(options.scale()), plain(options.scale() / 40), options.rounds()));
+  }
+
+  private static String plain(double value) {
+    return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+  }
+}
