@@ -1,0 +1,49 @@
+"""Gives a stateful streaming query one more file, and checks that its counts go on from before.
+
+Arguments: the directory of the input and the checkpoint, and `on` or `gone`, as the jar must be.
+"""
+
+import sys
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+WORDS = [f"word{number}" for number in range(500)]
+REPEATS = 20
+
+
+def main(directory: Path, plugin_is_on: bool) -> None:
+    source = directory / "input"
+    source.mkdir(parents=True, exist_ok=True)
+    files = len(list(source.iterdir())) + 1
+    (source / f"{files}.txt").write_text("\n".join(WORDS * REPEATS))
+
+    spark = SparkSession.builder.config("spark.sql.shuffle.partitions", 2).getOrCreate()
+    query = (
+        spark.readStream.text(str(source))
+        .groupBy("value")
+        .count()
+        .writeStream.outputMode("complete")
+        .format("memory")
+        .queryName("counts")
+        .option("checkpointLocation", str(directory / "checkpoint"))
+        .trigger(availableNow=True)
+        .start()
+    )
+    query.awaitTermination()
+
+    # Only the new file was read, so the rest of each count came from the stored state.
+    assert (
+        sum(batch["numInputRows"] for batch in query.recentProgress)
+        == len(WORDS) * REPEATS
+    )
+    assert dict(spark.table("counts").collect()) == dict.fromkeys(
+        WORDS, files * REPEATS
+    )
+    codec = spark.sparkContext.getConf().get("spark.io.compression.codec", "lz4")
+    assert codec.endswith("SpillpackCodec") == plugin_is_on, codec
+    spark.stop()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2] == "on")
