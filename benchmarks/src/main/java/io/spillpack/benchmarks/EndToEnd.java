@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import org.jfree.data.category.DefaultCategoryDataset;
 
 /** Runs the demo's workloads and TPC-H's in real engines. The scripts of five parts call it. */
 public final class EndToEnd {
@@ -26,6 +27,12 @@ public final class EndToEnd {
       "Spark has two executor JVMs, and Flink two TaskManagers in one JVM, with a task at a time"
           + " each and so little memory that the larger joins spill. Stock Flink has zstd only for"
           + " its shuffle.";
+
+  private static final String CACHED = "Everything fits in the page cache.";
+  private static final String SLOW_LINK =
+      "All traffic between the engine's parts shares one 100 Mbit/s link.";
+  private static final String SLOW_DISK =
+      "Shuffle and spill files lie on a disk that writes 50 MB/s and may have 16 MiB of dirty pages. Reads still come from the page cache.";
 
   private final EndToEndOptions options;
   private final Report report;
@@ -49,21 +56,31 @@ public final class EndToEnd {
     switch (arguments[0]) {
       case "hash-join" -> benchmark.withAndWithoutSpilling();
       case "tenfold" -> benchmark.tenfold();
-      case "slow-disk" -> benchmark.compare(List.of(NONE, LZ4, ZSTD, SPILLPACK));
-      default -> benchmark.compare(List.of(LZ4, ZSTD, SPILLPACK));
+      case "slow-disk" -> benchmark.compare(SLOW_DISK, List.of(NONE, LZ4, ZSTD, SPILLPACK));
+      case "slow-link" -> benchmark.compare(SLOW_LINK, List.of(LZ4, ZSTD, SPILLPACK));
+      default -> benchmark.compare(CACHED, List.of(LZ4, ZSTD, SPILLPACK));
     }
     benchmark.report.write();
   }
 
-  private void compare(List<Codec> codecs) throws IOException {
-    describe(CLUSTERS);
+  private void compare(String setting, List<Codec> codecs) throws IOException {
+    describe(setting + " " + CLUSTERS);
+    Plot plot = new Plot();
     for (Release release : options.engines()) {
       int memory = release.engine().tightMemoryMiB(options.scale());
       try (EngineProcess engine = release.start(TWO_EXECUTORS)) {
         startTable(engine.name());
-        addRows(engine, codecs, memory, release.engine() == Engine.SPARK, "");
+        Rounds rounds = addRows(engine, codecs, memory, release.engine() == Engine.SPARK, "");
+        DefaultCategoryDataset bars = plot.bars(engine.name() + ": wall time, seconds");
+        for (Trial trial : trials(codecs, memory)) {
+          bars.addValue(
+              rounds.median(trial, Measurement::seconds),
+              trial.codec().label(),
+              trial.workload().name());
+        }
       }
     }
+    plot.write(report.image("The median wall time of each workload under each codec"));
   }
 
   private void withAndWithoutSpilling() throws IOException {
@@ -94,17 +111,10 @@ public final class EndToEnd {
             "wall / lz4"));
   }
 
-  private void addRows(
+  private Rounds addRows(
       EngineProcess engine, List<Codec> codecs, int memory, boolean freshJvms, String suffix)
       throws IOException {
-    // By codec, as a change of codec restarts the cluster.
-    List<Trial> trials = new ArrayList<>();
-    for (Codec codec : codecs) {
-      options
-          .workloads()
-          .forEach(each -> trials.add(new Trial(each, codec, options.scale(), memory)));
-    }
-    Rounds rounds = new Rounds(engine, trials, options.rounds(), freshJvms);
+    Rounds rounds = new Rounds(engine, trials(codecs, memory), options.rounds(), freshJvms);
     for (Workload workload : options.workloads()) {
       Trial lz4 = new Trial(workload, LZ4, options.scale(), memory);
       for (Codec codec : codecs) {
@@ -122,6 +132,18 @@ public final class EndToEnd {
                 rounds.ratio(trial, lz4, Measurement::seconds)));
       }
     }
+    return rounds;
+  }
+
+  private List<Trial> trials(List<Codec> codecs, int memory) {
+    // By codec, as a change of codec restarts the cluster.
+    List<Trial> trials = new ArrayList<>();
+    for (Codec codec : codecs) {
+      options
+          .workloads()
+          .forEach(each -> trials.add(new Trial(each, codec, options.scale(), memory)));
+    }
+    return trials;
   }
 
   private void tenfold() throws IOException {
