@@ -20,7 +20,6 @@ class DifferentialSuite extends SparkSuite {
 
   /** One plan for both runs, so that ties and floating-point sums come out alike. */
   private val Settings = Seq(
-    spillEvery(1000),
     "spark.sql.adaptive.enabled" -> "false",
     "spark.sql.shuffle.partitions" -> "2",
     "spark.sql.ansi.enabled" -> "false",
@@ -45,14 +44,15 @@ class DifferentialSuite extends SparkSuite {
     } finally jar.close()
   }
 
-  private def compare(all: Seq[(String, Application => DataFrame)])(prepare: Application => Any) = {
+  private def compare(all: Seq[(String, Application => DataFrame)], spills: Setting)(
+      prepare: Application => Any) = {
     val jobs = slice(all)
     def run(application: Application) = {
       prepare(application)
       jobs.map { case (_, job) => job(application).collect().toList.map(exactly) }
     }
-    val expected = withSpark(Settings: _*)(run)
-    withPlugin(Settings: _*) { application =>
+    val expected = withSpark(spills +: Settings: _*)(run)
+    withPlugin(spills +: Settings: _*) { application =>
       for (((name, _), (found, rows)) <- jobs.zip(run(application).zip(expected)))
         withClue(s"$name: ")(assertSameRows(found, rows))
       assert(application.usage("spill.storedBytes") > 0)
@@ -65,27 +65,26 @@ class DifferentialSuite extends SparkSuite {
   }
 
   test("TPC-H") {
-    compare(queries("tpch", 22))(Tpch.register(_, 0.01))
+    compare(queries("tpch", 22), spillEvery(3000))(Tpch.register(_, 0.01))
   }
 
   test("TPC-DS") {
-    withDirectory { tables =>
-      withSpark()(Tpcds.write(_, tables))
-      compare(queries("tpcds", 103))(Tpcds.register(_, tables))
-    }
+    if (!Tpcds.exists) withSpark()(Tpcds.create)
+    compare(queries("tpcds", 103), spillEvery(10000))(Tpcds.register)
   }
 
   test("random schemas") {
-    compare((1L to 66L).map(seed => s"seed $seed" -> (selfJoin(seed) _)))(_ => ())
+    val joins = (1L to 66L).map(seed => s"seed $seed" -> (randomJoin(seed) _))
+    compare(joins, spillEvery(500))(_ => ())
   }
 }
 
 object DifferentialSuite {
-  private def selfJoin(seed: Long)(application: Application): DataFrame = {
+  private def randomJoin(seed: Long)(application: Application): DataFrame = {
     val table = new RandomTable(seed)
-    val rows = application.context.range(0, 3000, 1, 2).map(table.row)
+    val rows = application.context.range(0, 2000, 1, 2).map(table.row)
     val left = application.session.createDataFrame(rows, table.schema)
-    left.join(application.session.range(3000).toDF("id"), "id")
+    left.join(application.session.range(2000).toDF("id"), "id")
   }
 
   /** A value in a form that is equal only to the very same value, for NaN and -0.0 too. */

@@ -1,63 +1,70 @@
 package io.spillpack.spark
 
-import java.nio.file.Path
+import java.io.File
+import java.nio.file.{Files, Path, Paths}
 
 import scala.jdk.CollectionConverters._
 
 import io.trino.tpcds.{Results, Session, Table}
-import io.trino.tpcds.column.{Column, ColumnType}
-import org.apache.spark.sql.Row
+import io.trino.tpcds.column.ColumnType
+import org.apache.commons.io.FileUtils
 import org.apache.spark.sql.functions.col
 import org.apache.spark.sql.types._
 
-/** The TPC-DS tables at scale 0.01, as Parquet files, since the generator is slow. */
+/** The TPC-DS tables at scale 0.01. The generator is slow, so they are kept until `mvn clean`. */
 object Tpcds {
   private val Scale = 0.01
 
   /** customer_demographics has 1.9 million rows at any scale. Its keys are folded into fewer. */
   private val Demographics = 19208
 
+  private def directory: Path = Paths.get(sys.props("suites.directory"), "tpcds")
+
   private def tables = Table.getBaseTables.asScala.toList.filter(_ != Table.DBGEN_VERSION)
 
-  def write(application: Application, directory: Path): Unit =
+  def exists: Boolean = Files.exists(directory)
+
+  def create(application: Application): Unit = {
+    val text = Files.createDirectory(application.directory.resolve("text")).toFile
+    val parquet = application.directory.resolve("parquet")
+    val parents = tables.filterNot(_.isChild)
+    application.context.parallelize(parents, parents.size).foreach(writeText(_, text))
     for (table <- tables) {
-      val columns = table.getColumns.toList
-      val text = application.session.createDataFrame(
-        application.context.parallelize(Seq(table.getName), 1).flatMap(generate),
-        StructType(columns.map(column => StructField(nameOf(column), StringType))))
-      val typed = columns.map { column =>
-        val value = col(nameOf(column)).cast(typeOf(column.getType))
-        (if (column.getName.endsWith("_cdemo_sk")) value % Demographics + 1 else value)
-          .as(nameOf(column))
+      val schema = StructType(table.getColumns.toList.map { column =>
+        // Spark's queries know one column by another name than the generator does.
+        val name = column.getName.replace("c_last_review_date_sk", "c_last_review_date")
+        StructField(name, typeOf(column.getType))
+      })
+      val columns = schema.fieldNames.toList.map { name =>
+        if (name.endsWith("_cdemo_sk")) (col(name) % Demographics + 1).as(name) else col(name)
       }
-      text.select(typed: _*).write.parquet(directory.resolve(table.getName).toString)
+      val reader = application.session.read.schema(schema).option("sep", "|")
+      val rows = reader.option("mode", "FAILFAST").csv(new File(text, table.getName).getPath)
+      rows.select(columns: _*).write.parquet(parquet.resolve(table.getName).toString)
     }
-
-  def register(application: Application, directory: Path): Unit =
-    for (name <- tables.map(_.getName))
-      application.session.read
-        .parquet(directory.resolve(name).toString)
-        .createOrReplaceTempView(name)
-
-  private def generate(name: String): Iterator[Row] = {
-    val table = Table.getTable(name)
-    val session = Session.getDefaultSession.withScale(Scale)
-    // A table of returns is generated with its sales, as the second of a pair of rows.
-    val rows =
-      if (table.isChild)
-        Results
-          .constructResults(table.getParent, session)
-          .iterator
-          .asScala
-          .flatMap(_.asScala.drop(1))
-      else Results.constructResults(table, session).iterator.asScala.map(_.get(0))
-    (if (table == Table.CUSTOMER_DEMOGRAPHICS) rows.take(Demographics) else rows)
-      .map(values => Row.fromSeq(values.asScala.toList))
+    Files.move(parquet, directory)
   }
 
-  /** Spark's queries know one column by another name than the generator does. */
-  private def nameOf(column: Column): String =
-    column.getName.replace("c_last_review_date_sk", "c_last_review_date")
+  def register(application: Application): Unit =
+    for (name <- tables.map(_.getName)) {
+      val rows = application.session.read.parquet(directory.resolve(name).toString)
+      rows.createOrReplaceTempView(name)
+    }
+
+  /** A table of sales comes with its returns, each as the second of a pair of rows. */
+  private def writeText(table: Table, text: File): Unit = {
+    val generated = Results.constructResults(table, Session.getDefaultSession.withScale(Scale))
+    val most = if (table == Table.CUSTOMER_DEMOGRAPHICS) Demographics else Int.MaxValue
+    val pairs = generated.iterator.asScala.take(most).map(_.asScala.toList.map(line)).toList
+    FileUtils.writeLines(new File(text, table.getName), "UTF-8", pairs.map(_.head).asJava)
+    if (table.hasChild) {
+      val returns = new File(text, table.getChild.getName)
+      FileUtils.writeLines(returns, "UTF-8", pairs.flatMap(_.tail).asJava)
+    }
+  }
+
+  private def line(values: java.util.List[String]): String =
+    values.asScala.map(Option(_).getOrElse("")).mkString("|")
 
   private def typeOf(columnType: ColumnType): DataType = columnType.getBase match {
     case ColumnType.Base.IDENTIFIER => LongType
