@@ -21,6 +21,9 @@ import org.jfree.data.category.DefaultCategoryDataset;
 
 /** Runs the demo's workloads and TPC-H's in real engines. The scripts of five parts call it. */
 public final class EndToEnd {
+  /** Flink runs several of a query's hash tables at once, and each needs a megabyte or two. */
+  private static final int LEAST_TPCH_MEMORY_MIB = 24;
+
   private static final int AMPLE_MEMORY_MIB = 1024;
   private static final List<String> TWO_EXECUTORS = List.of("-Dexecutors=true");
   private static final String CLUSTERS =
@@ -116,9 +119,9 @@ public final class EndToEnd {
       throws IOException {
     Rounds rounds = new Rounds(engine, trials(codecs, memory), options.rounds(), freshJvms);
     for (Workload workload : options.workloads()) {
-      Trial lz4 = new Trial(workload, LZ4, options.scale(), memory);
+      Trial lz4 = trial(workload, LZ4, options.scale(), memory);
       for (Codec codec : codecs) {
-        Trial trial = new Trial(workload, codec, options.scale(), memory);
+        Trial trial = trial(workload, codec, options.scale(), memory);
         report.row(
             List.of(
                 codec == codecs.get(0) ? workload.name() + suffix : "",
@@ -139,11 +142,14 @@ public final class EndToEnd {
     // By codec, as a change of codec restarts the cluster.
     List<Trial> trials = new ArrayList<>();
     for (Codec codec : codecs) {
-      options
-          .workloads()
-          .forEach(each -> trials.add(new Trial(each, codec, options.scale(), memory)));
+      options.workloads().forEach(each -> trials.add(trial(each, codec, options.scale(), memory)));
     }
     return trials;
+  }
+
+  private static Trial trial(Workload workload, Codec codec, double scale, int memory) {
+    int least = Workload.TPCH.contains(workload) ? LEAST_TPCH_MEMORY_MIB : 0;
+    return new Trial(workload, codec, scale, Math.max(memory, least));
   }
 
   private void tenfold() throws IOException {
@@ -167,8 +173,8 @@ public final class EndToEnd {
     // The small run comes first in each cluster, since Flink's peak is that of the cluster's life.
     List<Trial> trials = new ArrayList<>();
     for (Codec codec : List.of(LZ4, SPILLPACK)) {
-      trials.add(new Trial(workload, codec, options.scale(), memory));
-      trials.add(new Trial(workload, codec, 10 * options.scale(), memory));
+      trials.add(trial(workload, codec, options.scale(), memory));
+      trials.add(trial(workload, codec, 10 * options.scale(), memory));
     }
     Rounds rounds = new Rounds(engine, trials, options.rounds(), false);
     for (int index = 0; index < trials.size(); index += 2) {
