@@ -11,6 +11,6 @@ maven --quiet --non-recursive dependency:copy \
 export SPILLPACK_TEST_QUERIES=$TOOLS/spark/spark-sql_2.13-4.3.0-tests.jar
 
 if [[ $FULL != true ]]; then
-  export SPILLPACK_TEST_SLICE=${SPILLPACK_TEST_SLICE:-1/33}
+  export SPILLPACK_TEST_SLICE=${SPILLPACK_TEST_SLICE:-1/11}
 fi
 spark-plugin/run-suites 4.3.0 DifferentialSuite
