@@ -47,7 +47,7 @@ final class RowProperties {
 
   static List<byte[]> payloads() {
     List<byte[]> seeds = new ArrayList<>();
-    for (byte[] block : Seeds.blocks()) {
+    for (byte[] block : Seeds.rowBlocks()) {
       byte[] payload = compress(block, (byte) 0);
       if (payload.length > 0) {
         seeds.add(Input.of(block.length, payload, payload.length));

@@ -2,6 +2,7 @@ package io.spillpack.fuzz;
 
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
+import io.spillpack.testing.rows.Specimen;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,13 @@ final class Seeds {
         TestData.rows(5000, 2),
         TestData.text(1500, 1),
         TestData.mixed(3000, 1));
+  }
+
+  /** Returns blocks that between them have every record layout and column encoding. */
+  static List<byte[]> rowBlocks() {
+    List<byte[]> seeds = new ArrayList<>(blocks());
+    Specimen.all().forEach(specimen -> seeds.add(specimen.block(1)));
+    return seeds;
   }
 
   /** Returns blocks behind a first byte that picks each codec. */

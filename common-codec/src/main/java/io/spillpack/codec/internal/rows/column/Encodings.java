@@ -111,13 +111,17 @@ public final class Encodings {
   static <T extends Encoding> T withTag(int tag, Class<T> kind) throws CorruptDataException {
     Encoding encoding = BY_TAG[tag];
     if (encoding == null) {
-      throw ColumnReader.damage(
-          "unknown column encoding " + tag + ", which is damage or comes from a later release");
+      throw unknown(tag);
     }
     if (!kind.isInstance(encoding)) {
       throw ColumnReader.damage(
           "column encoding " + tag + " (" + encoding.name + ") is out of place");
     }
     return kind.cast(encoding);
+  }
+
+  static CorruptDataException unknown(int tag) {
+    return ColumnReader.damage(
+        "unknown column encoding " + tag + ", which is damage or comes from a later release");
   }
 }

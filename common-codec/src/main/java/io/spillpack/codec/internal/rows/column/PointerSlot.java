@@ -138,7 +138,9 @@ final class PointerSlot extends SlotEncoding {
   void read(ColumnReader reader, int variant, Table table, long[] data)
       throws CorruptDataException {
     int kind = variant & ~HAS_EXCEPTIONS;
-    ColumnReader.check(kind <= RESERVED, "unknown kind of pointer");
+    if (kind > RESERVED) {
+      throw Encodings.unknown(firstTag + variant);
+    }
     int presentCount = table.presentCount;
     int exceptionCount =
         (variant & HAS_EXCEPTIONS) != 0
