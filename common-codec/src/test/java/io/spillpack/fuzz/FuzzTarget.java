@@ -8,7 +8,7 @@ import java.util.Locale;
 enum FuzzTarget {
   FRAMES_ROUND_TRIP(FrameProperties::roundTrip, Seeds::withOptions),
   FRAMES_DECODE(FrameProperties::decode, Seeds::streams),
-  ROWS_ROUND_TRIP(RowProperties::roundTrip, Seeds::blocks),
+  ROWS_ROUND_TRIP(RowProperties::roundTrip, Seeds::rowBlocks),
   ROWS_DECODE(RowProperties::decode, RowProperties::payloads),
   PGLZ_ROUND_TRIP(PglzProperties::roundTrip, Seeds::withOptions),
   PGLZ_DECODE(PglzProperties::decode, PglzProperties::streams),
