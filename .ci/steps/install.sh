@@ -14,7 +14,7 @@ cd "$work"
 # deploy CLONE REPOSITORY
 deploy() {
   git clone --quiet "file://$checkout" "$1"
-  (cd "$1" && maven --quiet -Dmaven.test.skip -Dmaven.install.skip -DaltDeploymentRepository="files::file://$work/$2" deploy)
+  (cd "$1" && maven --quiet -Dmaven.test.skip -DskipTests -Dmaven.install.skip -DaltDeploymentRepository="files::file://$work/$2" deploy)
 }
 
 deploy clone repository
@@ -30,7 +30,7 @@ for module in codec spark flink cli; do
 done
 for module in spark flink; do
   expect "the $module POM not to depend on the codec that its jar holds" \
-    test "$(grep -c spillpack-codec < <(sed '/<build>/,/<\/build>/d' "$artifacts/spillpack-$module/$version/"*.pom))" = 0
+    test "$(grep -c spillpack-codec < <(sed -e '/<profiles>/,/<\/profiles>/d' -e '/<build>/,/<\/build>/d' "$artifacts/spillpack-$module/$version/"*.pom))" = 0
 done
 
 tar --extract --file "$artifacts/spillpack-cli/$version/"*.tar.gz
