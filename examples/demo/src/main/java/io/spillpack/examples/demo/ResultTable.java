@@ -38,7 +38,7 @@ final class ResultTable {
       out.println("Stock Flink has zstd only for its shuffle; its spills stay lz4.");
     }
     out.println("Times are of single runs from the page cache, so they are rough, and fewer bytes");
-    out.println("save little. docs/benchmarks.md has medians, also over a slow network.");
+    out.println("save little. benchmarks/run gives medians, also over a slow network.");
     if (!comparisons.stream().allMatch(Comparison::alwaysSpilled)) {
       out.println("Some runs did not spill: try a larger --scale.");
     }
