@@ -18,10 +18,11 @@ def main(directory: Path) -> None:
             executors.add(event["Task Info"]["Executor ID"])
         elif event["Event"] == "SparkListenerStageCompleted":
             for accumulator in event["Stage Info"]["Accumulables"]:
-                if accumulator["Name"].endswith(("Bytes", "bytesWritten")):
+                if accumulator["Name"].endswith(("Bytes", "bytesWritten", "fallbacks")):
                     totals[accumulator["Name"]] += int(accumulator["Value"])
 
     assert executors and "driver" not in executors, executors
+    assert totals["spillpack.fallbacks"] == 0, "the row encoder failed"
     for kind in ("shuffle", "spill"):
         raw, stored = (
             totals[f"spillpack.{kind}.{name}Bytes"] for name in ("raw", "stored")

@@ -15,11 +15,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The promised limits, measured as the heap that is reachable. */
 @Tag("small-heap")
@@ -93,14 +96,24 @@ class MemoryTest {
     assertThat(open).allMatch(streams -> streams.size() == 600);
   }
 
-  @Test
-  void aShortStreamAllocatesNoBufferOnceThePoolsAreWarm() throws IOException {
-    writer(32 * KIB).close();
+  @ParameterizedTest
+  @ValueSource(ints = {100, KIB, 32 * KIB})
+  void aShortStreamAllocatesNoBufferOnceThePoolsAreWarm(int length) throws IOException {
+    byte[] stream = Streams.compress(Arrays.copyOf(ROWS, length), Compression.auto());
+    writeAndRead(length, stream);
     long before = Resources.allocated();
     for (int count = 0; count < 100; count++) {
-      writer(32 * KIB).close();
+      writeAndRead(length, stream);
     }
     assertThat((Resources.allocated() - before) / 100).isLessThan(8 * KIB);
+  }
+
+  /** Reads to the end, since a reader that is closed in mid-block does not pool its buffer. */
+  private static void writeAndRead(int length, byte[] stream) throws IOException {
+    writer(length).close();
+    try (InputStream input = Streams.open(stream)) {
+      input.skipNBytes(length);
+    }
   }
 
   private static long retainedBy(int count, Callable<Object> open) throws Exception {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -19,8 +20,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs commands in this JVM, on files in a fresh directory. */
@@ -66,6 +69,15 @@ abstract class CommandTest {
     JsonObject json() {
       return JsonParser.parseString(text()).getAsJsonObject();
     }
+  }
+
+  /** The commands keep no statistics, so this asks whether the encoder has logged a failure. */
+  @AfterEach
+  void theRowEncoderNeverFailed() throws ReflectiveOperationException {
+    Field logged =
+        Class.forName("io.spillpack.frame.RowChooser").getDeclaredField("FAILURE_LOGGED");
+    logged.setAccessible(true);
+    assertThat((AtomicBoolean) logged.get(null)).isFalse();
   }
 
   Outcome run(Object... arguments) {

@@ -8,9 +8,12 @@ import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.ZstdCodec;
 import io.spillpack.codec.internal.rows.RowCodec;
 import io.spillpack.testing.CapturedLog;
+import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
 import io.spillpack.testing.rows.Field;
 import io.spillpack.testing.rows.Framing;
+import io.spillpack.testing.rows.Seeds;
+import io.spillpack.testing.rows.SqlType;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -75,6 +78,31 @@ class RowChooserTest {
     assertThat(zstd.calls).isEqualTo(5);
   }
 
+  /**
+   * The more partitions a shuffle has, the fewer rows are in each of its streams. Only a short
+   * block is always tried with zstd too, so a longer stream may lose to it now and then.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 16, 100})
+  void autoIsNoLargerThanZstdOnTheWholeHoweverFewTheRows(int fields) {
+    for (int count : new int[] {1, 3, 10, 30, 100, 10_000 / fields}) {
+      long[] bytes = new long[2];
+      Seeds.check(
+          8,
+          random -> {
+            byte[] data = Framing.SPARK_SHUFFLE.records(SqlType.schema(random, fields, 1), count);
+            int chosen = Streams.compress(data, Compression.auto()).length;
+            int plain = Streams.compress(data, Compression.of("zstd")).length;
+            if (data.length < 1024) {
+              assertThat(chosen).as("%d rows", count).isLessThanOrEqualTo(plain);
+            }
+            bytes[0] += chosen;
+            bytes[1] += plain;
+          });
+      assertThat(bytes[0]).as("%d rows", count).isLessThanOrEqualTo(bytes[1]);
+    }
+  }
+
   @Test
   void theCodecRowsTriesNoRival() throws IOException {
     rows.padding = 3000;
@@ -105,6 +133,7 @@ class RowChooserTest {
           .asString()
           .contains("row encoder failed");
     }
+    assertThat(NoFallback.takeFailure()).isTrue();
     rows.fault = Fault.NONE;
     assertThat(choose(auto, ROWS, 1)).containsExactly("rows");
     assertThat(statistics.fallbacks()).isEqualTo(6);
