@@ -37,4 +37,5 @@ core_tests LibraryPageTest -Dchild.java.home="$java11" -Dchild.jar="$jar"
 
 if [[ $FULL == true ]]; then
   core_tests BufFileModelTest -Dseeds=300
+  core_tests 'DamageTest#*OtherLayouts*' -DeverySpecimen -DargLine=-Xmx128m
 fi

@@ -13,6 +13,7 @@ import io.spillpack.testing.EveryCodec;
 import io.spillpack.testing.Resources;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
+import io.spillpack.testing.rows.Specimen;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -65,10 +66,29 @@ class DamageTest {
   void everyFlipAndCutOfAStream(String codec, String kind, byte[] data) throws IOException {
     byte[] stream = Streams.compress(data, Streams.smallBlocks(codec));
     if (kind.equals("rows") && !codec.equals("auto")) {
-      FrameHeader first = new FrameHeader();
-      first.read(ByteBuffer.wrap(stream));
-      assertThat(first.methodName()).as("the method that meets the damage").isEqualTo(codec);
+      assertThat(firstMethod(stream)).as("the method that meets the damage").isEqualTo(codec);
     }
+    forEachFlipAndCut(
+        stream,
+        (damaged, damage, mayBeHarmless) ->
+            expect(data, 0, () -> Streams.open(damaged), damage, mayBeHarmless));
+  }
+
+  /** Each layout, and each engine's nested values. {@code -DeverySpecimen} adds every encoding. */
+  static Stream<Specimen> specimens() {
+    return Specimen.all().stream()
+        .filter(
+            specimen ->
+                Boolean.getBoolean("everySpecimen")
+                    || specimen.name().matches("(spark|flink|map|timestamp)-.*|array-[01]"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("specimens")
+  void everyFlipAndCutOfOtherLayoutsAndNestedValues(Specimen specimen) throws IOException {
+    byte[] data = specimen.block(1);
+    byte[] stream = Streams.compress(data, Compression.of("rows"));
+    assertThat(firstMethod(stream)).isEqualTo("rows");
     forEachFlipAndCut(
         stream,
         (damaged, damage, mayBeHarmless) ->
@@ -212,6 +232,12 @@ class DamageTest {
       throw seen;
     }
     assertThat(position).as(damage).isEqualTo(original.length);
+  }
+
+  private static String firstMethod(byte[] stream) throws IOException {
+    FrameHeader first = new FrameHeader();
+    first.read(ByteBuffer.wrap(stream));
+    return first.methodName();
   }
 
   private static void writeInThreeBlocks(BufFile file, byte[] data) throws IOException {
