@@ -54,4 +54,19 @@ class AdaptiveSuite extends SparkSuite {
       assert(mended.spilled == 0)
     }
   }
+
+  test("a side that is small only when compressed is not broadcast") {
+    val side = "(SELECT id, REPEAT(STRING(id % 7), 400) AS text FROM RANGE(0, 5000, 1, 2))"
+    withPlugin() { application =>
+      def broadcasts(threshold: Long): Boolean = {
+        application.sql(s"SET spark.sql.adaptive.autoBroadcastJoinThreshold=$threshold")
+        val join = application.sql(s"SELECT * FROM $side a JOIN $side b USING (id)")
+        assert(join.collect().length == 5000)
+        join.queryExecution.executedPlan.toString.contains("BroadcastHashJoin")
+      }
+      assert(!broadcasts(1L << 20))
+      assert(application.shuffleBytes < (1L << 20) || codec == "none")
+      assert(broadcasts(4L << 20))
+    }
+  }
 }

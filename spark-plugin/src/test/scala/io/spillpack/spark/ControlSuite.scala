@@ -63,6 +63,29 @@ class ControlSuite extends SparkSuite {
     }
   }
 
+  /** Spark then spills from within an allocation, and reports a failure as a lack of memory. */
+  test("temp-file-limit is named when it stops a spill that a lack of memory has forced") {
+    val littleMemory = Seq(
+      "spark.testing.memory" -> (8L << 20).toString,
+      "spark.testing.reservedMemory" -> "0")
+    val query = "SELECT REPEAT(STRING(id), 100) AS text FROM RANGE(0, 20000, 1, 1) SORT BY text"
+    withPlugin(littleMemory: _*) { application =>
+      def sortedRows() = application.sql(query).queryExecution.toRdd.count()
+      assert(sortedRows() == 20000)
+      val limit = application.usage("spill.peakDiskBytes") / 2
+      assert(limit > 0)
+
+      application.context.setLocalProperty("spark.spillpack.temp-file-limit", limit.toString)
+      val refusal = messages(intercept[SparkException](sortedRows()))
+      assert(refusal.contains("SparkOutOfMemoryError"))
+      assert(refusal.contains(s"over the limit of $limit bytes in spark.spillpack.temp-file-limit"))
+      assert(application.temporaryFiles.isEmpty)
+
+      application.context.setLocalProperty("spark.spillpack.temp-file-limit", null)
+      assert(sortedRows() == 20000)
+    }
+  }
+
   test("temp-file-limit does not count spills that Spark has deleted") {
     val windowsSpill = Seq(
       "spark.sql.windowExec.buffer.in.memory.threshold" -> "100",

@@ -2,11 +2,12 @@ package io.spillpack.spark
 
 import java.nio.file.Files
 
-import org.apache.spark.{FetchFailed, HashPartitioner, TaskContext}
+import org.apache.spark.{ExceptionFailure, FetchFailed, HashPartitioner, TaskContext}
+import org.apache.spark.sql.Encoders
 
 import io.spillpack.spark.Workloads._
 
-/** Damage to the shuffle files of a running application. */
+/** Damage to the shuffle and spill files of a running application. */
 class DamageSuite extends SparkSuite {
   private val damages = Seq[(String, Array[Byte] => Int)](
     "its first byte" -> (_ => 0),
@@ -31,6 +32,33 @@ class DamageSuite extends SparkSuite {
         assert(fetchFailures.exists(_.message.contains("CorruptDataException")))
         assert(application.tasks.count(_.taskType == "ShuffleMapTask") > 2)
       }
+    }
+  }
+
+  /** Spark reads a sorter's spills on threads of their own, which must pass the error on. */
+  test("a spill with a flipped bit fails its task, and the next attempt is right") {
+    val checked = "spark.spillpack.codec" -> codec.replace("stock", "auto")
+    withPlugin(checked, SortersSpill, "spark.master" -> "local[1,2]") { application =>
+      val directory = application.directory.toFile
+      // At the last row of its input the sorter has spilled, and has read nothing back.
+      val damaging = application.context.range(0, Rows.toLong, 1, 1).map { id =>
+        if (id == Rows - 1 && TaskContext.get().attemptNumber() == 0) {
+          val file = Disk.files(directory.toPath, Disk.Temporary).head
+          val bytes = Files.readAllBytes(file)
+          bytes(bytes.length / 2) = (bytes(bytes.length / 2) ^ 0x10).toByte
+          Files.write(file, bytes)
+        }
+        id * 7919 % Rows
+      }
+      val sorted =
+        application.session.createDataset(damaging)(Encoders.scalaLong).sortWithinPartitions("value")
+
+      assertSameRows(sorted.collect().toSeq, 0L until Rows.toLong)
+      val failures = application.tasks.map(_.reason).collect { case failed: ExceptionFailure =>
+        failed.fullStackTrace
+      }
+      assert(failures.size == 1)
+      assert(failures.head.contains("CorruptDataException"))
     }
   }
 

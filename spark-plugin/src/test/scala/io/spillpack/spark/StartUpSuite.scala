@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit
 
 import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, SparkPlugin}
+import org.apache.spark.io.ZStdCompressionCodec
 
 /** What the plugin checks, says and changes as an application starts. */
 class StartUpSuite extends SparkSuite {
@@ -61,6 +62,24 @@ class StartUpSuite extends SparkSuite {
       shuffle(application)
       assertWrittenBy(codec, application.shuffleFiles)
       assert(settings(application) == stock + CodecAlone)
+    }
+  }
+
+  /** A history server picks the codec by the file's suffix, and has no plugin. */
+  test("a compressed event log is still Spark's own zstd") {
+    withDirectory { events =>
+      withPlugin(
+        "spark.eventLog.enabled" -> "true",
+        "spark.eventLog.compress" -> "true",
+        "spark.eventLog.rolling.enabled" -> "false",
+        "spark.eventLog.dir" -> events.toUri.toString)(shuffle)
+
+      val logs = Disk.files(events, "local-.*\\.zstd")
+      assert(logs.size == 1)
+      val log = new ZStdCompressionCodec(new SparkConf(false))
+        .compressedInputStream(Files.newInputStream(logs.head))
+      try assert(new String(log.readAllBytes(), UTF_8).contains("spillpack.shuffle.storedBytes"))
+      finally log.close()
     }
   }
 
