@@ -12,6 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelReader;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelWriter;
@@ -47,7 +50,7 @@ class LifecycleIT {
   }
 
   @Test
-  void fiftyJobsCancelledInMidSpillLeakNothing() throws IOException {
+  void fiftyJobsCancelledInMidSpillLeakNothing() throws IOException, JMException {
     Cluster cluster = Cluster.shared();
     List<WeakReference<IOManager>> tasks = new ArrayList<>();
     cancelInMidSpill(cluster, tasks, 10);
@@ -59,9 +62,15 @@ class LifecycleIT {
     // Each job had 20 files open, with a block buffer in each.
     assertThat(after.descriptors).isLessThan(warm.descriptors + 40);
     assertThat(after.spillThreads).isLessThanOrEqualTo(4);
+    assertThat(after.zstdContexts).isLessThan(warm.zstdContexts + 8);
+    if (Codec.methodsOf(Codec.current()).contains("zstd")) {
+      assertThat(warm.zstdContexts).as("the contexts that are counted").isPositive();
+    }
     assertThat(after.heapBytes).isLessThan(warm.heapBytes + (40L << 20));
     assertThat(after.residentBytesOffHeap).isLessThan(warm.residentBytesOffHeap + (200L << 20));
     assertThat(tasks).filteredOn(task -> task.get() != null).hasSizeLessThan(10);
+    // The threads of each job's client end after the job does.
+    Await.until("the threads to level off", () -> Usage.allThreads() < warm.threads + 40);
   }
 
   @Test
@@ -133,18 +142,45 @@ class LifecycleIT {
   }
 
   private record Usage(
-      long descriptors, long spillThreads, long heapBytes, long residentBytesOffHeap) {
-    static Usage now() throws IOException {
-      System.gc();
+      long descriptors,
+      long threads,
+      long spillThreads,
+      long zstdContexts,
+      long heapBytes,
+      long residentBytesOffHeap) {
+    static Usage now() throws IOException, JMException {
+      long zstdContexts = collectGarbageAndCountContexts();
       var heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
       return new Usage(
           ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
               .getOpenFileDescriptorCount(),
+          allThreads(),
           Thread.getAllStackTraces().keySet().stream()
               .filter(thread -> thread.getName().startsWith("Spillpack spill"))
               .count(),
+          zstdContexts,
           heap.getUsed(),
           residentBytes() - heap.getCommitted());
+    }
+
+    static int allThreads() {
+      return ManagementFactory.getThreadMXBean().getThreadCount();
+    }
+
+    /** Resident memory varies by more than a context for each job would add. */
+    private static long collectGarbageAndCountContexts() throws JMException {
+      Object histogram =
+          ManagementFactory.getPlatformMBeanServer()
+              .invoke(
+                  new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                  "gcClassHistogram",
+                  new Object[] {new String[0]},
+                  new String[] {String[].class.getName()});
+      return Pattern.compile("(\\d+) +\\d+ +com\\.github\\.luben\\.zstd\\.Zstd\\w+Ctx\\b")
+          .matcher((String) histogram)
+          .results()
+          .mapToLong(match -> Long.parseLong(match.group(1)))
+          .sum();
     }
 
     /** Returns 0 where the system has no /proc. */
