@@ -20,6 +20,10 @@ final class RowChooser implements MethodChooser {
   private static final int SHORT_BLOCK = 1024;
 
   private static final int BLOCKS_PER_TRIAL = 32;
+
+  /** How much rarer trials are after one that rows won by a quarter or more. */
+  private static final int CLEAR_WIN_FACTOR = 4;
+
   private static final AtomicBoolean FAILURE_LOGGED = new AtomicBoolean();
 
   private final BlockCodec rows;
@@ -63,10 +67,11 @@ final class RowChooser implements MethodChooser {
     if (candidates.method() != rows || (tryRival && candidates.blockLength() < SHORT_BLOCK)) {
       candidates.offer(zstd);
     } else if (tryRival && blocksUntilTrial <= 0) {
-      candidates.offer(zstd);
+      boolean clearWin = candidates.offer(zstd) / 4 * 3 >= candidates.payloadLength();
       hadTrial = true;
       zstdLeads = candidates.method() == zstd;
-      blocksUntilTrial = zstdLeads ? BLOCKS_PER_TRIAL / 4 : BLOCKS_PER_TRIAL;
+      blocksUntilTrial =
+          zstdLeads ? BLOCKS_PER_TRIAL / 4 : BLOCKS_PER_TRIAL * (clearWin ? CLEAR_WIN_FACTOR : 1);
     }
   }
 

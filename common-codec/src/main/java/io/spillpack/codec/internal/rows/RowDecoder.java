@@ -106,7 +106,7 @@ final class RowDecoder {
     int next = 0;
     for (int gap = 0; gapPositions[gap] >= 0; gap++) {
       position = putRecords(next, (int) gapPositions[gap], target, position, end);
-      position = copy(arena, gaps[gap], target, position, end);
+      position = copyExactly(arena, gaps[gap], target, position, end);
       next = (int) gapPositions[gap];
     }
     return putRecords(next, count, target, position, end);
@@ -124,7 +124,7 @@ final class RowDecoder {
       position = copy(arena, key, target, record + layout.headerLength, end);
       if (separator >= 0) {
         value = values[index];
-        position = copy(arena, value, target, position + separator, end);
+        position = copyExactly(arena, value, target, position + separator, end);
       }
       LengthPrefixed.writeHeader(
           layout, target, record, Span.length(key), Span.length(value), extras[index]);
@@ -138,12 +138,18 @@ final class RowDecoder {
   private static int copy(byte[] arena, long span, byte[] target, int position, int end)
       throws CorruptDataException {
     int length = Span.length(span);
-    if (length <= end - position - Span.SLACK) {
-      Span.append(arena, Span.offset(span), target, position, length);
-    } else {
-      ColumnReader.check(length <= end - position, "the records are longer than the block");
-      System.arraycopy(arena, Span.offset(span), target, position, length);
+    if (length > Span.SHORT || end - position < Span.SLACK) {
+      return copyExactly(arena, span, target, position, end);
     }
+    Span.append(arena, Span.offset(span), target, position, length);
+    return position + length;
+  }
+
+  private static int copyExactly(byte[] arena, long span, byte[] target, int position, int end)
+      throws CorruptDataException {
+    int length = Span.length(span);
+    ColumnReader.check(length <= end - position, "the records are longer than the block");
+    System.arraycopy(arena, Span.offset(span), target, position, length);
     return position + length;
   }
 }

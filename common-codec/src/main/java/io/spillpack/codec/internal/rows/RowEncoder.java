@@ -7,8 +7,11 @@ import io.spillpack.codec.internal.rows.column.Span;
 
 /** Turns a block into a payload of the method {@code rows}. Reused from block to block. */
 final class RowEncoder {
-  /** Shorter text does not win back the header of a zstd frame. */
-  private static final int SHORTEST_COMPRESSED_TEXT = 96;
+  /** Shorter text does not win back the header and the tables of a zstd frame. */
+  private static final int SHORTEST_COMPRESSED_TEXT = 160;
+
+  /** Text that is shorter than the columns over this is not worth zstd's fixed cost. */
+  private static final int NEGLIGIBLE_TEXT = 16;
 
   /** The most that a payload has besides its text and its columns. */
   static final int MAX_OVERHEAD = 8;
@@ -170,7 +173,7 @@ final class RowEncoder {
     int textLength = writer.textLength();
     int position = ColumnWriter.putVarint(target, targetOffset, textLength);
     int compressed = -1;
-    if (textLength >= SHORTEST_COMPRESSED_TEXT) {
+    if (textLength >= Math.max(SHORTEST_COMPRESSED_TEXT, writer.outputLength() / NEGLIGIBLE_TEXT)) {
       compressed =
           textCodec.compress(writer.text(), 0, textLength, target, targetOffset + MAX_OVERHEAD);
     }

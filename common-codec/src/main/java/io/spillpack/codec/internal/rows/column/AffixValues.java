@@ -23,10 +23,9 @@ final class AffixValues extends ValueEncoding {
       return false;
     }
     long[] spans = column.spans;
-    long[] middles = writer.stack.take(count);
-    for (int index = 0; index < count; index++) {
-      middles[index] = spans[index] + Span.of(prefix, 0) - prefix - suffix;
-    }
+    long[] middles =
+        NumberColumn.plus(
+            spans, Span.of(prefix, 0) - prefix - suffix, count, writer.stack.take(count));
     writer.writeTag(this, 0);
     writer.writeVarint(prefix);
     writer.writeVarint(suffix);
@@ -78,9 +77,7 @@ final class AffixValues extends ValueEncoding {
     int suffix = reader.readCount("the length of a suffix", reader.blockLength());
     int affixes = reader.takeText(prefix + suffix);
     long[] middles = reader.readValues("middles", count);
-    for (int index = 0; index < count; index++) {
-      spans[index] = (long) Span.length(middles[index]) + prefix + suffix;
-    }
+    NumberColumn.plus(Span.lengths(middles, count, spans), (long) prefix + suffix, count, spans);
     reader.allocateValues(spans, count);
     join(reader.arena(), affixes, prefix, suffix, middles, spans, count);
   }

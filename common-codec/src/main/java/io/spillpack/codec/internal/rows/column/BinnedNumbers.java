@@ -22,7 +22,7 @@ final class BinnedNumbers extends NumberEncoding {
   static final int WIDEST = PackedNumbers.WIDEST_IN_WORD - HuffmanCode.MAX_LENGTH;
 
   /** The bits that it must save on each number, as it takes several times as long as packing. */
-  private static final int LEAST_GAIN = 2;
+  private static final int LEAST_GAIN = 4;
 
   BinnedNumbers(int firstTag) {
     super("binned", firstTag, MAX_PRECISION + 1);
@@ -32,7 +32,7 @@ final class BinnedNumbers extends NumberEncoding {
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
     int width = column.width;
-    if (width < 3 || width > WIDEST || count < 32 || looksEven(column)) {
+    if (width <= LEAST_GAIN || width > WIDEST || count < 32 || looksEven(column)) {
       return false;
     }
     boolean binEach = width <= MAX_PRECISION + 1 && (column.max - column.min) * 6 < count;
@@ -101,24 +101,31 @@ final class BinnedNumbers extends NumberEncoding {
   private static long build(HuffmanCode code, int first, int last, int precision, long mostBits) {
 
     long budget = mostBits - 4L * (last - first) - 24;
-    long placeBits = 0;
-    long total = 0;
-    float entropy = 0;
-    for (int bin = first; bin <= last; bin++) {
-      int count = code.counts[bin];
-      total += count;
-      placeBits += (long) count * placeBits(bin, precision);
-      entropy -= count * log2(count);
-    }
-    if (placeBits + entropy + total * log2((int) total) > budget) {
+    if (leastBits(code.counts, first, last, precision) > budget) {
       return Long.MAX_VALUE;
     }
     code.build(first, last);
-    long bits = placeBits;
-    for (int bin = first; bin <= last; bin++) {
-      bits += (long) code.counts[bin] * code.lengths[bin];
-    }
+    long bits = codedBits(code, first, last, precision);
     return bits <= budget ? bits : Long.MAX_VALUE;
+  }
+
+  /** Returns the places' bits and the entropy of the bins, which no code can beat. */
+  private static float leastBits(int[] counts, int first, int last, int precision) {
+    int total = 0;
+    float bits = 0;
+    for (int bin = first; bin <= last; bin++) {
+      total += counts[bin];
+      bits += counts[bin] * (placeBits(bin, precision) - log2(counts[bin]));
+    }
+    return bits + total * log2(total);
+  }
+
+  private static long codedBits(HuffmanCode code, int first, int last, int precision) {
+    long bits = 0;
+    for (int bin = first; bin <= last; bin++) {
+      bits += (long) code.counts[bin] * (code.lengths[bin] + placeBits(bin, precision));
+    }
+    return bits;
   }
 
   /** Within 0.01 for a positive number, from the bits of its float. */

@@ -54,17 +54,23 @@ final class CodeTable {
     writer.recentCodes.add(codes, count, distinct);
     int variant =
         distinct * 6 > count && count >= 64 && !isClustered(codes) ? FIRST_USE_IS_ZERO : 0;
-    if (variant == FIRST_USE_IS_ZERO) {
-      long unused = 0;
-      for (int index = 0; index < count; index++) {
-        long repeated = (codes[index] - unused) >> 63;
-        unused += 1 + repeated;
-        codes[index] = (codes[index] + 1) & repeated;
-      }
-    }
     writer.writeTag(encoding, variant);
     writer.writeVarint(distinct);
-    writer.writeNumbers(codes, count, Encodings.NOT_FOR_COUNTS);
+    if (variant == FIRST_USE_IS_ZERO) {
+      zeroFirstUses(codes, count);
+      writer.writeNumbers(codes, count, Encodings.NOT_FOR_COUNTS);
+    } else {
+      writer.writeCounts(codes, count, 0, distinct - 1);
+    }
+  }
+
+  private static void zeroFirstUses(long[] codes, int count) {
+    long unused = 0;
+    for (int index = 0; index < count; index++) {
+      long repeated = (codes[index] - unused) >> 63;
+      unused += 1 + repeated;
+      codes[index] = (codes[index] + 1) & repeated;
+    }
   }
 
   /** Codes that mostly repeat or follow the one before are best left for runs and deltas. */
@@ -89,16 +95,20 @@ final class CodeTable {
     int distinct = reader.readCount("the size of a dictionary", count);
     reader.readNumbers("codes", codes, count);
     if (variant == FIRST_USE_IS_ZERO) {
-      long unused = 0;
-      for (int index = 0; index < count; index++) {
-        long code = codes[index] - 1;
-        long first = code >> 63;
-        codes[index] = code + ((unused + 1) & first);
-        unused -= first;
-      }
+      numberFirstUses(codes, count);
     }
     reader.recentCodes.add(codes, count, distinct);
     return distinct;
+  }
+
+  private static void numberFirstUses(long[] codes, int count) {
+    long unused = 0;
+    for (int index = 0; index < count; index++) {
+      long code = codes[index] - 1;
+      long first = code >> 63;
+      codes[index] = code + ((unused + 1) & first);
+      unused -= first;
+    }
   }
 
   /** Replaces each code with its entry. */

@@ -113,7 +113,10 @@ public final class ColumnReader {
 
   /** Reads what follows the count of {@link ColumnWriter#writeIndexes}: indexes below the limit. */
   public long[] readIndexes(int count, int limit) throws CorruptDataException {
-    long[] indexes = readNumbers("positions", count);
+    return sumSkips(readNumbers("positions", count), count, limit);
+  }
+
+  private static long[] sumSkips(long[] indexes, int count, int limit) throws CorruptDataException {
     long next = 0;
     for (int index = 0; index < count; index++) {
       check(indexes[index] >= 0 && indexes[index] < limit - next, "a position is out of range");

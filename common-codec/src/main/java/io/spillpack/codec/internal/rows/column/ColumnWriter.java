@@ -96,6 +96,12 @@ public final class ColumnWriter {
     writeNested(numberColumns[depth].of(numbers, count, excludedHere(excluded)), count);
   }
 
+  /** Writes one or more lengths or codes, whose least and greatest the caller knows. */
+  void writeCounts(long[] numbers, int count, long min, long max) {
+    long excluded = excludedHere(Encodings.NOT_FOR_COUNTS);
+    writeNested(numberColumns[depth].of(numbers, count, excluded).within(min, max), count);
+  }
+
   /** Writes a column of zeros without looking at it. */
   void writeZeros(int count) {
     spend(count);
@@ -135,7 +141,8 @@ public final class ColumnWriter {
 
   /** Writes the lengths of a column's values as a column of numbers. */
   void writeLengths(ValueColumn column) {
-    writeNumbers(column.lengths(stack.take(column.count)), column.count, Encodings.NOT_FOR_COUNTS);
+    long[] lengths = Span.lengths(column.spans, column.count, stack.take(column.count));
+    writeCounts(lengths, column.count, column.minLength, column.maxLength);
   }
 
   /** Writes rising indexes as their count, and a column of how many indexes each skips. */
@@ -190,9 +197,19 @@ public final class ColumnWriter {
     return offset + 1;
   }
 
+  /** Adds a column's values to the text. */
+  void appendText(long[] spans, int count) {
+    int end = textLength;
+    for (int index = 0; index < count; index++) {
+      Span.append(block, Span.offset(spans[index]), text, end, Span.length(spans[index]));
+      end += Span.length(spans[index]);
+    }
+    textLength = end;
+  }
+
   /** Adds bytes of the block to the text. */
   void appendText(int offset, int length) {
-    Span.append(block, offset, text, textLength, length);
+    System.arraycopy(block, offset, text, textLength, length);
     textLength += length;
   }
 

@@ -5,7 +5,7 @@ import io.spillpack.CorruptDataException;
 /** The first number, and the step from each to the next. */
 final class DeltaNumbers extends NumberEncoding {
   /** The bits that it must save on each number to be worth its time. */
-  private static final float LEAST_GAIN = 1.5f;
+  private static final float LEAST_GAIN = 2;
 
   DeltaNumbers(int firstTag) {
     super("delta", firstTag, 1);
@@ -20,16 +20,12 @@ final class DeltaNumbers extends NumberEncoding {
       return false;
     }
     float gain = column.centeredBits - column.deltaBits;
-    if (gain < LEAST_GAIN || gain * count < 24) {
+    if (gain < LEAST_GAIN || gain * count < 64) {
       return false;
     }
-    long[] numbers = column.numbers;
-    long[] steps = writer.stack.take(count);
-    for (int index = 1; index < count; index++) {
-      steps[index - 1] = numbers[index] - numbers[index - 1];
-    }
+    long[] steps = stepsOf(column.numbers, count, writer.stack.take(count));
     writer.writeTag(this, 0);
-    writer.writeSigned(numbers[0]);
+    writer.writeSigned(column.numbers[0]);
     writer.writeNumbers(
         steps,
         count - 1,
@@ -41,11 +37,24 @@ final class DeltaNumbers extends NumberEncoding {
     return true;
   }
 
+  private static long[] stepsOf(long[] numbers, int count, long[] steps) {
+    for (int index = 1; index < count; index++) {
+      steps[index - 1] = numbers[index] - numbers[index - 1];
+    }
+    return steps;
+  }
+
   @Override
   void read(ColumnReader reader, int variant, long[] numbers, int count)
       throws CorruptDataException {
-    long number = reader.readSigned();
+    long first = reader.readSigned();
     reader.readNumbers("steps", numbers, count - 1);
+    sumSteps(first, numbers, count);
+  }
+
+  /** Replaces the step that follows each number with that number. */
+  static void sumSteps(long first, long[] numbers, int count) {
+    long number = first;
     for (int index = 0; index < count; index++) {
       long step = numbers[index];
       numbers[index] = number;

@@ -5,7 +5,7 @@ import io.spillpack.CorruptDataException;
 /** A code for each number, and each distinct number once. */
 final class DictionaryNumbers extends NumberEncoding {
   /** The bits that it must save on each number to be worth its time. */
-  private static final int LEAST_GAIN = 3;
+  private static final int LEAST_GAIN = 5;
 
   DictionaryNumbers(int firstTag) {
     super("dictionary", firstTag, 2);

@@ -1,6 +1,7 @@
 package io.spillpack.codec.internal.rows.column;
 
 import io.spillpack.CorruptDataException;
+import java.util.Arrays;
 
 /**
  * Strings of decimal digits, as numbers. Variant 0 has no leading zeros, and in variant 1 every
@@ -19,8 +20,20 @@ final class DigitValues extends ValueEncoding {
       return false;
     }
     boolean sameLength = column.minLength == column.maxLength;
-    byte[] bytes = column.bytes;
     long[] numbers = writer.stack.take(column.count);
+    if (!parse(column, sameLength, numbers)) {
+      return false;
+    }
+    writer.writeTag(this, sameLength ? 1 : 0);
+    if (sameLength) {
+      writer.writeByte(column.maxLength);
+    }
+    writer.writeNumbers(numbers, column.count, Encodings.TYPED);
+    return true;
+  }
+
+  private static boolean parse(ValueColumn column, boolean sameLength, long[] numbers) {
+    byte[] bytes = column.bytes;
     for (int index = 0; index < column.count; index++) {
       int offset = Span.offset(column.spans[index]);
       int length = Span.length(column.spans[index]);
@@ -37,11 +50,6 @@ final class DigitValues extends ValueEncoding {
       }
       numbers[index] = number;
     }
-    writer.writeTag(this, sameLength ? 1 : 0);
-    if (sameLength) {
-      writer.writeByte(column.maxLength);
-    }
-    writer.writeNumbers(numbers, column.count, Encodings.TYPED);
     return true;
   }
 
@@ -49,11 +57,22 @@ final class DigitValues extends ValueEncoding {
   void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
     int sameLength = variant == 1 ? reader.readCount("the count of digits", MAX_DIGITS) : 0;
     long[] numbers = reader.readNumbers("numbers", count);
-    for (int index = 0; index < count; index++) {
-      spans[index] = variant == 1 ? sameLength : digitsIn(numbers[index]);
+    if (variant == 1) {
+      Arrays.fill(spans, 0, count, sameLength);
+    } else {
+      countDigits(numbers, count, spans);
     }
     reader.allocateValues(spans, count);
-    byte[] arena = reader.arena();
+    print(numbers, spans, count, reader.arena());
+  }
+
+  private static void countDigits(long[] numbers, int count, long[] lengths) {
+    for (int index = 0; index < count; index++) {
+      lengths[index] = digitsIn(numbers[index]);
+    }
+  }
+
+  private static void print(long[] numbers, long[] spans, int count, byte[] arena) {
     for (int index = 0; index < count; index++) {
       int offset = Span.offset(spans[index]);
       long number = numbers[index];

@@ -141,12 +141,15 @@ final class HexValues extends ValueEncoding {
       readUuids(reader, spans, count, gap);
       return;
     }
-    int position = reader.skip(packedLength);
-    int end = position + packedLength;
+    int start = reader.skip(packedLength);
     reader.readNumbers("lengths", spans, count);
     reader.allocateValues(spans, count);
-    byte[] input = reader.input();
-    byte[] arena = reader.arena();
+    int end = unpack(reader.input(), start, spans, count, reader.arena(), gap);
+    ColumnReader.check(end == start + packedLength, "packed digits do not match their lengths");
+  }
+
+  private static int unpack(
+      byte[] input, int position, long[] spans, int count, byte[] arena, int gap) {
     for (int index = 0; index < count; index++) {
       int offset = Span.offset(spans[index]);
       int length = Span.length(spans[index]);
@@ -155,7 +158,7 @@ final class HexValues extends ValueEncoding {
       }
       position += (length + 1) / 2;
     }
-    ColumnReader.check(position == end, "packed digits do not match their lengths");
+    return position;
   }
 
   private static void readUuids(ColumnReader reader, long[] spans, int count, int gap)
@@ -163,8 +166,11 @@ final class HexValues extends ValueEncoding {
     int position = reader.skip(16L * count);
     Arrays.fill(spans, 0, count, UUID_LENGTH);
     reader.allocateValues(spans, count);
-    byte[] input = reader.input();
-    byte[] arena = reader.arena();
+    unpackUuids(reader.input(), position, spans, count, reader.arena(), gap);
+  }
+
+  private static void unpackUuids(
+      byte[] input, int position, long[] spans, int count, byte[] arena, int gap) {
     for (int index = 0; index < count; index++, position += 16) {
       int offset = Span.offset(spans[index]);
       Bytes.putLong(arena, offset, unpackWord(input, position, gap));

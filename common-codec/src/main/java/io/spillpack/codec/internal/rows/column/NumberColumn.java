@@ -4,6 +4,9 @@ package io.spillpack.codec.internal.rows.column;
 final class NumberColumn extends Column {
   static final int SAMPLES = 16;
 
+  /** In a longer column, new extremes are so rare that branches find them faster. */
+  private static final int SHORT_COLUMN = 64;
+
   long[] numbers = new long[0];
   int count;
 
@@ -12,6 +15,7 @@ final class NumberColumn extends Column {
 
   long min;
   long max;
+  private boolean rangeIsKnown;
 
   /** The bits in {@code max - min}. */
   int width;
@@ -40,12 +44,24 @@ final class NumberColumn extends Column {
     this.numbers = numbers;
     this.count = count;
     this.excluded = excluded;
+    rangeIsKnown = false;
+    return this;
+  }
+
+  NumberColumn within(long min, long max) {
+    this.min = min;
+    this.max = max;
+    rangeIsKnown = true;
     return this;
   }
 
   @Override
   void write(ColumnWriter writer) {
-    scan(numbers, count);
+    if (!rangeIsKnown && (count > SHORT_COLUMN || !scanInts(numbers, count))) {
+      scanLongs(numbers, count);
+    }
+    width = bitLength(max - min);
+    runs = 0;
     if (width > 0) {
       sample();
     }
@@ -58,7 +74,23 @@ final class NumberColumn extends Column {
     }
   }
 
-  private void scan(long[] numbers, int count) {
+  /** Returns whether all the numbers are ints, whose least and greatest take no branch to find. */
+  private boolean scanInts(long[] numbers, int count) {
+    int least = Integer.MAX_VALUE;
+    int most = Integer.MIN_VALUE;
+    long excess = 0;
+    for (int index = 0; index < count; index++) {
+      int number = (int) numbers[index];
+      least = Math.min(least, number);
+      most = Math.max(most, number);
+      excess |= numbers[index] - number;
+    }
+    min = least;
+    max = most;
+    return excess == 0;
+  }
+
+  private void scanLongs(long[] numbers, int count) {
     long least = numbers[0];
     long most = least;
     for (int index = 1; index < count; index++) {
@@ -71,8 +103,6 @@ final class NumberColumn extends Column {
     }
     min = least;
     max = most;
-    width = bitLength(most - least);
-    runs = 0;
   }
 
   /** Returns how many numbers differ from the one before, plus one. The first call counts them. */
@@ -108,6 +138,29 @@ final class NumberColumn extends Column {
   static void add(long[] addends, long[] sums, int count) {
     for (int index = 0; index < count; index++) {
       sums[index] += addends[index];
+    }
+  }
+
+  /** Adds a constant to each number, and returns the sums. */
+  static long[] plus(long[] numbers, long constant, int count, long[] sums) {
+    for (int index = 0; index < count; index++) {
+      sums[index] = numbers[index] + constant;
+    }
+    return sums;
+  }
+
+  /** Puts the numbers at some positions side by side, and returns them. */
+  static long[] pick(long[] numbers, long[] positions, int count, long[] picked) {
+    for (int index = 0; index < count; index++) {
+      picked[index] = numbers[(int) positions[index]];
+    }
+    return picked;
+  }
+
+  /** Undoes {@link #pick}. */
+  static void place(long[] picked, long[] positions, int count, long[] numbers) {
+    for (int index = 0; index < count; index++) {
+      numbers[(int) positions[index]] = picked[index];
     }
   }
 

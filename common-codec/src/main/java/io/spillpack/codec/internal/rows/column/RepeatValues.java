@@ -21,33 +21,46 @@ final class RepeatValues extends ValueEncoding {
       return false;
     }
     long[] units = writer.stack.take(count);
-    long kept = 0;
-    long seen = 0;
-    for (int index = 0; index < count; index++) {
-      int offset = Span.offset(column.spans[index]);
-      int length = Span.length(column.spans[index]);
-      int period = periodOf(column.bytes, offset, length);
-      units[index] = Span.of(offset, period);
-      kept += period;
-      seen += length;
-      if (kept * 4 > seen * 3 && (index >= 2 || index == count - 1)) {
-        return false;
-      }
+    if (!findUnits(column, units)) {
+      return false;
     }
     writer.writeTag(this, 0);
     writer.writeValues(units, count, column.excluded | bit);
     // Values are often a whole number of units, and more alike in that number than in length.
     long[] repeats = writer.stack.take(count);
     long[] remainders = writer.stack.take(count);
-    for (int index = 0; index < count; index++) {
+    divide(column.spans, units, count, repeats, remainders);
+    writer.writeNumbers(repeats, count, Encodings.NOT_FOR_COUNTS);
+    writer.writeNumbers(remainders, count, Encodings.NOT_FOR_COUNTS);
+    return true;
+  }
+
+  /** Gives up as soon as the units are most of the values. */
+  private static boolean findUnits(ValueColumn column, long[] units) {
+    long kept = 0;
+    long seen = 0;
+    for (int index = 0; index < column.count; index++) {
+      int offset = Span.offset(column.spans[index]);
       int length = Span.length(column.spans[index]);
+      int period = periodOf(column.bytes, offset, length);
+      units[index] = Span.of(offset, period);
+      kept += period;
+      seen += length;
+      if (kept * 4 > seen * 3 && (index >= 2 || index == column.count - 1)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static void divide(
+      long[] spans, long[] units, int count, long[] repeats, long[] remainders) {
+    for (int index = 0; index < count; index++) {
+      int length = Span.length(spans[index]);
       int period = Math.max(1, Span.length(units[index]));
       repeats[index] = length / period;
       remainders[index] = length % period;
     }
-    writer.writeNumbers(repeats, count, Encodings.NOT_FOR_COUNTS);
-    writer.writeNumbers(remainders, count, Encodings.NOT_FOR_COUNTS);
-    return true;
   }
 
   /** Returns the length of a start whose repetition gives the value; at worst its whole length. */
@@ -74,13 +87,22 @@ final class RepeatValues extends ValueEncoding {
     long[] units = reader.readValues("units", count);
     long[] repeats = reader.readNumbers("repeats", count);
     reader.readNumbers("remainders", spans, count);
+    measure(units, repeats, spans, count);
+    reader.allocateValues(spans, count);
+    repeat(reader.arena(), units, spans, count);
+  }
+
+  /** Turns each remainder into a length. */
+  private static void measure(long[] units, long[] repeats, long[] spans, int count)
+      throws CorruptDataException {
     for (int index = 0; index < count; index++) {
       int period = Span.length(units[index]);
       spans[index] += repeats[index] * period;
       ColumnReader.check(period > 0 || spans[index] == 0, "a value repeats nothing");
     }
-    reader.allocateValues(spans, count);
-    byte[] arena = reader.arena();
+  }
+
+  private static void repeat(byte[] arena, long[] units, long[] spans, int count) {
     for (int index = 0; index < count; index++) {
       int offset = Span.offset(spans[index]);
       int length = Span.length(spans[index]);

@@ -17,21 +17,26 @@ final class RunNumbers extends NumberEncoding {
     if (column.repeatShare < 0.2f || !pays(column)) {
       return false;
     }
-    long[] numbers = column.numbers;
     long[] lastOfRun = writer.stack.take(column.runs());
     long[] heads = writer.stack.take(column.runs());
+    int changes = findRuns(column.numbers, column.count, lastOfRun, heads);
+    writer.writeTag(this, 0);
+    writer.writeIndexes(lastOfRun, changes);
+    writer.writeNumbers(heads, changes + 1, column.excluded | bit | Encodings.SPARSE.bit);
+    return true;
+  }
+
+  /** Returns the count of changes, which is one less than that of runs. */
+  private static int findRuns(long[] numbers, int count, long[] lastOfRun, long[] heads) {
     heads[0] = numbers[0];
     int changes = 0;
-    for (int index = 1; index < column.count; index++) {
+    for (int index = 1; index < count; index++) {
       long difference = numbers[index] ^ numbers[index - 1];
       lastOfRun[changes] = index - 1L;
       heads[changes + 1] = numbers[index];
       changes += (int) ((difference | -difference) >>> 63);
     }
-    writer.writeTag(this, 0);
-    writer.writeIndexes(lastOfRun, changes);
-    writer.writeNumbers(heads, changes + 1, column.excluded | bit | Encodings.SPARSE.bit);
-    return true;
+    return changes;
   }
 
   private static boolean pays(NumberColumn column) {
@@ -67,13 +72,13 @@ final class RunNumbers extends NumberEncoding {
     long[] heads = reader.readNumbers("numbers", changes + 1);
     // Steps that are summed up need no branch on a run's length, which would be mispredicted.
     Arrays.fill(numbers, 0, count, 0);
+    placeSteps(heads, lastOfRun, changes, numbers);
+    DeltaNumbers.sumSteps(heads[0], numbers, count);
+  }
+
+  private static void placeSteps(long[] heads, long[] lastOfRun, int changes, long[] steps) {
     for (int run = 0; run < changes; run++) {
-      numbers[(int) lastOfRun[run] + 1] = heads[run + 1] - heads[run];
-    }
-    long number = heads[0];
-    for (int index = 0; index < count; index++) {
-      number += numbers[index];
-      numbers[index] = number;
+      steps[(int) lastOfRun[run]] = heads[run + 1] - heads[run];
     }
   }
 }

@@ -90,6 +90,10 @@ final class ScaledNumbers extends NumberEncoding {
     long base = reader.readSigned();
     long unit = reader.readVarint();
     reader.readNumbers("multiples", numbers, count);
+    multiply(numbers, count, base, unit);
+  }
+
+  private static void multiply(long[] numbers, int count, long base, long unit) {
     for (int index = 0; index < count; index++) {
       numbers[index] = base + numbers[index] * unit;
     }

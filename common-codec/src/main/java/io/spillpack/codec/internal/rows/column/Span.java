@@ -14,7 +14,7 @@ public final class Span {
   public static final int SLACK = 32;
 
   /** Up to this length, moving words beats the call to a bulk copy or comparison. */
-  private static final int SHORT = 32;
+  public static final int SHORT = SLACK;
 
   private Span() {}
 
@@ -28,6 +28,14 @@ public final class Span {
 
   public static int length(long span) {
     return (int) span;
+  }
+
+  /** Puts the length of each span in a column, and returns it. */
+  static long[] lengths(long[] spans, int count, long[] lengths) {
+    for (int index = 0; index < count; index++) {
+      lengths[index] = length(spans[index]);
+    }
+    return lengths;
   }
 
   /** Rounds a length up to whole words. */
@@ -80,8 +88,7 @@ public final class Span {
 
   /** Returns whether the bytes from the end of a range to the end of its last word are zero. */
   static boolean isZeroPadded(byte[] bytes, int offset, int length) {
-    int used = length & 7;
-    return used == 0 || Bytes.getLong(bytes, offset + length - used) >>> (used << 3) == 0;
+    return lowBytes(Bytes.getLong(bytes, offset + length), -length & 7) == 0;
   }
 
   static boolean sameBytes(byte[] bytes, long first, long second) {

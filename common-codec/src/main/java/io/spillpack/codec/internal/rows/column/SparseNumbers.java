@@ -52,20 +52,14 @@ final class SparseNumbers extends NumberEncoding {
   static void writeExceptions(
       ColumnWriter writer, long[] numbers, long[] positions, int count, long excluded) {
     writer.writeIndexes(positions, count);
-    long[] exceptions = writer.stack.take(count);
-    for (int index = 0; index < count; index++) {
-      exceptions[index] = numbers[(int) positions[index]];
-    }
-    writer.writeNumbers(exceptions, count, excluded);
+    writer.writeNumbers(
+        NumberColumn.pick(numbers, positions, count, writer.stack.take(count)), count, excluded);
   }
 
   static void readExceptions(ColumnReader reader, long[] numbers, int limit)
       throws CorruptDataException {
     int count = reader.readCount("the count of exceptions", limit);
     long[] positions = reader.readIndexes(count, limit);
-    long[] exceptions = reader.readNumbers("exceptions", count);
-    for (int index = 0; index < count; index++) {
-      numbers[(int) positions[index]] = exceptions[index];
-    }
+    NumberColumn.place(reader.readNumbers("exceptions", count), positions, count, numbers);
   }
 }

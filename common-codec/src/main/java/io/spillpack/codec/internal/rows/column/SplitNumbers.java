@@ -78,6 +78,10 @@ final class SplitNumbers extends NumberEncoding {
     long center = variant == HALVES ? reader.readSigned() : 0;
     long[] highs = reader.readNumbers("high bits", count);
     reader.readNumbers("low bits", numbers, count);
+    addHighs(variant, center, highs, numbers, count);
+  }
+
+  private static void addHighs(int variant, long center, long[] highs, long[] numbers, int count) {
     for (int index = 0; index < count; index++) {
       long high = highs[index];
       numbers[index] +=

@@ -154,14 +154,9 @@ final class Table extends Column {
 
   /** Returns the entries of the present rows, which may be the column itself. */
   long[] gather(long[] column, ColumnStack stack) {
-    if (presentCount == count) {
-      return column;
-    }
-    long[] gathered = stack.take(presentCount);
-    for (int index = 0; index < presentCount; index++) {
-      gathered[index] = column[(int) present[index]];
-    }
-    return gathered;
+    return presentCount == count
+        ? column
+        : NumberColumn.pick(column, present, presentCount, stack.take(presentCount));
   }
 
   /** Moves the first entries of a column to the present rows, and zeroes the others. */
@@ -170,9 +165,7 @@ final class Table extends Column {
       long[] gathered = stack.take(presentCount);
       System.arraycopy(column, 0, gathered, 0, presentCount);
       Arrays.fill(column, 0, count, 0);
-      for (int index = 0; index < presentCount; index++) {
-        column[(int) present[index]] = gathered[index];
-      }
+      NumberColumn.place(gathered, present, presentCount, column);
     }
   }
 }

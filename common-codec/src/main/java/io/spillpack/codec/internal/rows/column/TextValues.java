@@ -12,9 +12,7 @@ final class TextValues extends ValueEncoding {
   boolean tryWrite(ValueColumn column, ColumnWriter writer) {
     writer.writeTag(this, 0);
     writer.writeLengths(column);
-    for (int index = 0; index < column.count; index++) {
-      writer.appendText(Span.offset(column.spans[index]), Span.length(column.spans[index]));
-    }
+    writer.appendText(column.spans, column.count);
     return true;
   }
 

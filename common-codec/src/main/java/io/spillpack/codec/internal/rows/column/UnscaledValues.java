@@ -19,17 +19,22 @@ final class UnscaledValues extends ValueEncoding {
     }
     long[] numbers = writer.stack.take(column.count);
     long[] excesses = writer.stack.take(column.count);
-    for (int index = 0; index < column.count; index++) {
-      int length = Span.length(column.spans[index]);
-      long bigEndian =
-          Long.reverseBytes(Bytes.getLong(column.bytes, Span.offset(column.spans[index])));
-      numbers[index] = length == 0 ? 0 : bigEndian >> -(length << 3);
-      excesses[index] = (long) length - fewestBytes(numbers[index]);
-    }
+    parse(column.bytes, column.spans, column.count, numbers, excesses);
     writer.writeTag(this, 0);
     writer.writeNumbers(numbers, column.count, Encodings.TYPED);
     writer.writeNumbers(excesses, column.count, Encodings.NOT_FOR_COUNTS);
     return true;
+  }
+
+  private static void parse(
+      byte[] bytes, long[] spans, int count, long[] numbers, long[] excesses) {
+    for (int index = 0; index < count; index++) {
+      int length = Span.length(spans[index]);
+      long bigEndian = Long.reverseBytes(Bytes.getLong(bytes, Span.offset(spans[index])));
+      long number = length == 0 ? 0 : bigEndian >> -(length << 3);
+      numbers[index] = number;
+      excesses[index] = (long) length - fewestBytes(number);
+    }
   }
 
   private static int fewestBytes(long number) {
@@ -40,12 +45,20 @@ final class UnscaledValues extends ValueEncoding {
   void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
     long[] numbers = reader.readNumbers("numbers", count);
     reader.readNumbers("lengths", spans, count);
+    measure(numbers, spans, count);
+    reader.allocateValues(spans, count);
+    print(numbers, spans, count, reader.arena());
+  }
+
+  /** Turns each excess into a length. */
+  private static void measure(long[] numbers, long[] spans, int count) throws CorruptDataException {
     for (int index = 0; index < count; index++) {
       spans[index] += fewestBytes(numbers[index]);
       ColumnReader.check(spans[index] <= Long.BYTES, "an unscaled number is too long");
     }
-    reader.allocateValues(spans, count);
-    byte[] arena = reader.arena();
+  }
+
+  private static void print(long[] numbers, long[] spans, int count, byte[] arena) {
     for (int index = 0; index < count; index++) {
       long bigEndian = numbers[index] << -(Span.length(spans[index]) << 3);
       Bytes.putLong(arena, Span.offset(spans[index]), Long.reverseBytes(bigEndian));

@@ -40,14 +40,6 @@ final class ValueColumn extends Column {
     }
   }
 
-  /** Puts the length of each value in a column, and returns it. */
-  long[] lengths(long[] lengths) {
-    for (int index = 0; index < count; index++) {
-      lengths[index] = Span.length(spans[index]);
-    }
-    return lengths;
-  }
-
   private void scan(long[] spans, int count) {
     int least = Span.length(spans[0]);
     int most = least;
@@ -55,11 +47,8 @@ final class ValueColumn extends Column {
     int bits = 0;
     for (int index = 0; index < count; index++) {
       int length = Span.length(spans[index]);
-      if (length < least) {
-        least = length;
-      } else if (length > most) {
-        most = length;
-      }
+      least = Math.min(least, length);
+      most = Math.max(most, length);
       total += length;
       bits |= length;
     }
