@@ -32,7 +32,7 @@ final class BinnedNumbers extends NumberEncoding {
   boolean tryWrite(NumberColumn column, ColumnWriter writer) {
     int count = column.count;
     int width = column.width;
-    if (width <= LEAST_GAIN || width > WIDEST || count < 32 || looksEven(column)) {
+    if (width < 4 || width > WIDEST || count < 32 || looksEven(column)) {
       return false;
     }
     boolean binEach = width <= MAX_PRECISION + 1 && (column.max - column.min) * 6 < count;
@@ -47,7 +47,7 @@ final class BinnedNumbers extends NumberEncoding {
     long bits =
         first == last
             ? Long.MAX_VALUE
-            : build(code, first, last, precision, (long) count * (width - LEAST_GAIN));
+            : build(code, first, last, precision, (long) count * mostBits(width));
     Arrays.fill(code.counts, first, last + 1, 0);
     if (bits == Long.MAX_VALUE) {
       return false;
@@ -64,8 +64,12 @@ final class BinnedNumbers extends NumberEncoding {
    * they are measured from the center.
    */
   private static boolean looksEven(NumberColumn column) {
-    return Math.min(column.centeredBits, column.aboveMinBits - 1)
-        > column.width - 1.5f - LEAST_GAIN;
+    return Math.min(column.centeredBits, column.aboveMinBits - 1) > mostBits(column.width) - 1.5f;
+  }
+
+  /** Returns the bits that a number may take on average. Two are little, whatever it saves. */
+  private static int mostBits(int width) {
+    return Math.max(2, width - LEAST_GAIN);
   }
 
   private static void countBins(
