@@ -29,7 +29,7 @@ public final class EndToEnd {
   private static final String CLUSTERS =
       "Spark has two executor JVMs, and Flink two TaskManagers in one JVM, with a task at a time"
           + " each and so little memory that the larger joins spill. Stock Flink has zstd only for"
-          + " its shuffle.";
+          + " its shuffle. Spark reads the tables from Parquet, and Flink generates them as it runs.";
 
   private static final String CACHED = "Everything fits in the page cache.";
   private static final String SLOW_LINK =
@@ -87,7 +87,7 @@ public final class EndToEnd {
   }
 
   private void withAndWithoutSpilling() throws IOException {
-    describe("One JVM, with everything in the page cache.");
+    describe("One JVM, which generates the tables as it runs, with everything in the page cache.");
     for (Release release : options.engines()) {
       try (EngineProcess engine = release.start(List.of())) {
         startTable(engine.name());
@@ -154,7 +154,8 @@ public final class EndToEnd {
 
   private void tenfold() throws IOException {
     describe(
-        "One JVM, whose memory stays the same for ten times the data. Buffers are Spillpack's"
+        "One JVM, which generates the tables as it runs, and whose memory stays the same for ten"
+            + " times the data. Buffers are Spillpack's"
             + " `peakBufferBytes`: of the largest task in Spark, and of all spills in Flink.");
     report.table(
         3,
@@ -201,10 +202,9 @@ public final class EndToEnd {
 
   private void describe(String setting) {
     report.paragraph(
-        ("%s The data is the demo's at `--scale %s` (TPC-H SF %s), and generating it is part of"
-                + " each time. Times are the median, lowest and highest of %d alternating runs"
-                + " after a warm-up; CPU is that of all the engine's processes. MB are bytes"
-                + " written.")
+        ("%s The data is the demo's at `--scale %s` (TPC-H SF %s). Times are the median, lowest"
+                + " and highest of %d alternating runs after a warm-up; CPU is that of all the"
+                + " engine's processes. MB are bytes written.")
             .formatted(
                 setting, plain(options.scale()), plain(options.scale() / 40), options.rounds()));
   }

@@ -25,13 +25,16 @@ import scala.Option;
 
 /**
  * A Spark that joins by sorting and merging. It is embedded, or with {@code -Dexecutors=true} has
- * two executor JVMs. As ever, {@code -Dspark.*} gives it other settings.
+ * two executor JVMs and reads its tables from Parquet. As ever, {@code -Dspark.*} gives it other
+ * settings.
  *
  * <p>A JVM runs one task at a time. Two would race for memory, and how much they spilled would vary
  * more from run to run than from codec to codec.
  */
 public final class SparkCluster implements Cluster {
   private static final long START_TIMEOUT_MILLIS = 300_000;
+
+  private static final boolean EXECUTORS = Boolean.getBoolean("executors");
 
   private final SparkSession spark;
 
@@ -62,7 +65,7 @@ public final class SparkCluster implements Cluster {
       case ZSTD -> conf.set("spark.io.compression.codec", "zstd");
       case SPILLPACK -> conf.set("spark.plugins", "io.spillpack.spark.SpillpackPlugin");
     }
-    if (Boolean.getBoolean("executors")) {
+    if (EXECUTORS) {
       // Executors start from a Spark home, which is our working directory.
       Files.createDirectories(Path.of("jars"));
       conf.setMaster("local-cluster[2,1,1536]")
@@ -83,9 +86,10 @@ public final class SparkCluster implements Cluster {
   @Override
   public Outcome run(Workload workload, double scale, Stopwatch stopwatch) throws Exception {
     for (Table table : workload.tables()) {
-      spark
-          .createDataFrame(
-              generate(workload.name(), table.name(), scale), StructType.fromDDL(table.columns()))
+      Dataset<Row> rows =
+          spark.createDataFrame(
+              generate(workload.name(), table.name(), scale), StructType.fromDDL(table.columns()));
+      (EXECUTORS ? stored(rows, table.name() + "-" + scale) : rows)
           .createOrReplaceTempView(table.name());
     }
     Dataset<Row> digest =
@@ -105,6 +109,13 @@ public final class SparkCluster implements Cluster {
   @Override
   public void stop() {
     spark.stop();
+  }
+
+  /** Writes a table to Parquet unless an earlier trial has, and reads it from there. */
+  private Dataset<Row> stored(Dataset<Row> rows, String name) {
+    String directory = Path.of("tables", name).toAbsolutePath().toString();
+    rows.write().mode("ignore").option("parquet.block.size", 1 << 20).parquet(directory);
+    return spark.read().schema(rows.schema()).parquet(directory);
   }
 
   private JavaRDD<Row> generate(String workload, String table, double scale) {
