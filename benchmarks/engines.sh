@@ -4,6 +4,7 @@
 #   --engines spark,flink-1.20.3   each in the usual version, or in the one given
 #   --workloads A,lineitem,Q9      or all: A, B, C, lineitem, Q3, Q5, Q9, Q10 and Q18
 #   --scale 4                      as for ./demo
+#   --warm-ups 2                   runs of each trial that do not count
 #   --rounds 5
 
 # build_engines OPTION...: builds the jars, and the examples for each version that --engines names.

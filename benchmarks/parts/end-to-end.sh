@@ -2,4 +2,4 @@
 # nine queries on Spark and Flink (for this and the other engine parts, options are in benchmarks/engines.sh)
 # shellcheck source=benchmarks/engines.sh
 source benchmarks/engines.sh
-run_engines "Whole queries" --engines spark,flink --workloads all --scale 4 --rounds 3 "$@"
+run_engines "Whole queries" --engines spark,flink --workloads all --scale 4 --warm-ups 2 --rounds 3 "$@"

@@ -2,7 +2,7 @@
 # Flink's spilling hash join on a disk that writes 50 MB/s (needs root, and cgroup v1)
 # shellcheck source=benchmarks/engines.sh
 source benchmarks/engines.sh
-options=(--engines flink --workloads "A,lineitem" --scale 4 --rounds 3 "$@")
+options=(--engines flink --workloads "A,lineitem" --scale 4 --warm-ups 2 --rounds 3 "$@")
 throttle=/sys/fs/cgroup/blkio/blkio.throttle.write_bps_device
 expect "to run as root, with cgroup v1's $throttle" test -w $throttle
 rerun_in_namespace --mount "${options[@]}"

@@ -2,7 +2,7 @@
 # whole queries over a 100 Mbit link (needs Linux and iproute2)
 # shellcheck source=benchmarks/engines.sh
 source benchmarks/engines.sh
-options=(--engines "spark,flink" --workloads lineitem --scale 12 --rounds 3 "$@")
+options=(--engines "spark,flink" --workloads lineitem --scale 10 --warm-ups 3 --rounds 3 "$@")
 rerun_in_namespace --net "${options[@]}"
 
 ip link set lo up

@@ -2,4 +2,4 @@
 # time and the codec's memory at ten times the data
 # shellcheck source=benchmarks/engines.sh
 source benchmarks/engines.sh
-run_engines "Ten times the data" --engines spark,flink --workloads lineitem --scale 2 --rounds 3 "$@"
+run_engines "Ten times the data" --engines spark,flink --workloads lineitem --scale 2 --warm-ups 1 --rounds 3 "$@"

@@ -8,8 +8,6 @@ import static io.spillpack.examples.trial.Codec.ZSTD;
 
 import io.spillpack.benchmarks.EndToEndOptions.Release;
 import io.spillpack.examples.trial.Codec;
-import io.spillpack.examples.trial.Engine;
-import io.spillpack.examples.trial.EngineProcess;
 import io.spillpack.examples.trial.Measurement;
 import io.spillpack.examples.trial.Trial;
 import io.spillpack.examples.workload.Workload;
@@ -71,15 +69,16 @@ public final class EndToEnd {
     Plot plot = new Plot();
     for (Release release : options.engines()) {
       int memory = release.engine().tightMemoryMiB(options.scale());
-      try (EngineProcess engine = release.start(TWO_EXECUTORS)) {
+      try (Contenders engine = new Contenders(release, TWO_EXECUTORS)) {
         startTable(engine.name());
-        Rounds rounds = addRows(engine, codecs, memory, release.engine() == Engine.SPARK, "");
         DefaultCategoryDataset bars = plot.bars(engine.name() + ": wall time, seconds");
-        for (Trial trial : trials(codecs, memory)) {
-          bars.addValue(
-              rounds.median(trial, Measurement::seconds),
-              trial.codec().label(),
-              trial.workload().name());
+        for (Workload workload : options.workloads()) {
+          List<Trial> trials = trials(workload, codecs, memory);
+          Rounds rounds = addRows(engine, trials, workload.name());
+          for (Trial trial : trials) {
+            bars.addValue(
+                rounds.median(trial, Measurement::seconds), trial.codec().label(), workload.name());
+          }
         }
       }
     }
@@ -89,11 +88,16 @@ public final class EndToEnd {
   private void withAndWithoutSpilling() throws IOException {
     describe("One JVM, which generates the tables as it runs, with everything in the page cache.");
     for (Release release : options.engines()) {
-      try (EngineProcess engine = release.start(List.of())) {
+      try (Contenders engine = new Contenders(release, List.of())) {
         startTable(engine.name());
         for (int memory :
             List.of(release.engine().tightMemoryMiB(options.scale()), AMPLE_MEMORY_MIB)) {
-          addRows(engine, List.of(LZ4, SPILLPACK), memory, false, " in " + memory + " MiB");
+          for (Workload workload : options.workloads()) {
+            addRows(
+                engine,
+                trials(workload, List.of(LZ4, SPILLPACK), memory),
+                workload.name() + " in " + memory + " MiB");
+          }
         }
       }
     }
@@ -114,37 +118,27 @@ public final class EndToEnd {
             "wall / lz4"));
   }
 
-  private Rounds addRows(
-      EngineProcess engine, List<Codec> codecs, int memory, boolean freshJvms, String suffix)
-      throws IOException {
-    Rounds rounds = new Rounds(engine, trials(codecs, memory), options.rounds(), freshJvms);
-    for (Workload workload : options.workloads()) {
-      Trial lz4 = trial(workload, LZ4, options.scale(), memory);
-      for (Codec codec : codecs) {
-        Trial trial = trial(workload, codec, options.scale(), memory);
-        report.row(
-            List.of(
-                codec == codecs.get(0) ? workload.name() + suffix : "",
-                codec.label(),
-                number(rounds.median(trial, run -> run.outcome().shuffleBytes()) / 1e6, 1),
-                number(rounds.median(trial, run -> run.outcome().spillBytes()) / 1e6, 1),
-                rounds.spread(trial, Measurement::cpuSeconds),
-                rounds.spread(trial, Measurement::seconds),
-                rounds.ratio(trial, lz4, run -> run.outcome().bytes()),
-                rounds.ratio(trial, lz4, Measurement::cpuSeconds),
-                rounds.ratio(trial, lz4, Measurement::seconds)));
-      }
+  private Rounds addRows(Contenders engine, List<Trial> trials, String label) throws IOException {
+    Rounds rounds = new Rounds(engine, trials, options);
+    Trial lz4 = trials.stream().filter(trial -> trial.codec() == LZ4).findFirst().orElseThrow();
+    for (Trial trial : trials) {
+      report.row(
+          List.of(
+              trial.equals(trials.get(0)) ? label : "",
+              trial.codec().label(),
+              number(rounds.median(trial, run -> run.outcome().shuffleBytes()) / 1e6, 1),
+              number(rounds.median(trial, run -> run.outcome().spillBytes()) / 1e6, 1),
+              rounds.spread(trial, Measurement::cpuSeconds),
+              rounds.spread(trial, Measurement::seconds),
+              rounds.ratio(trial, lz4, run -> run.outcome().bytes()),
+              rounds.ratio(trial, lz4, Measurement::cpuSeconds),
+              rounds.ratio(trial, lz4, Measurement::seconds)));
     }
     return rounds;
   }
 
-  private List<Trial> trials(List<Codec> codecs, int memory) {
-    // By codec, as a change of codec restarts the cluster.
-    List<Trial> trials = new ArrayList<>();
-    for (Codec codec : codecs) {
-      options.workloads().forEach(each -> trials.add(trial(each, codec, options.scale(), memory)));
-    }
-    return trials;
+  private List<Trial> trials(Workload workload, List<Codec> codecs, int memory) {
+    return codecs.stream().map(codec -> trial(workload, codec, options.scale(), memory)).toList();
   }
 
   private static Trial trial(Workload workload, Codec codec, double scale, int memory) {
@@ -162,7 +156,7 @@ public final class EndToEnd {
         List.of(
             "engine", "workload", "codec", "wall s", "at 10×", "growth", "buffers KiB", "at 10×"));
     for (Release release : options.engines()) {
-      try (EngineProcess engine = release.start(List.of())) {
+      try (Contenders engine = new Contenders(release, List.of())) {
         for (Workload workload : options.workloads()) {
           addGrowth(engine, workload, release.engine().tightMemoryMiB(options.scale()));
         }
@@ -170,14 +164,14 @@ public final class EndToEnd {
     }
   }
 
-  private void addGrowth(EngineProcess engine, Workload workload, int memory) throws IOException {
-    // The small run comes first in each cluster, since Flink's peak is that of the cluster's life.
+  private void addGrowth(Contenders engine, Workload workload, int memory) throws IOException {
+    // The small run comes first, since Flink's peak of buffers is that of the cluster's life.
     List<Trial> trials = new ArrayList<>();
     for (Codec codec : List.of(LZ4, SPILLPACK)) {
       trials.add(trial(workload, codec, options.scale(), memory));
       trials.add(trial(workload, codec, 10 * options.scale(), memory));
     }
-    Rounds rounds = new Rounds(engine, trials, options.rounds(), false);
+    Rounds rounds = new Rounds(engine, trials, options);
     for (int index = 0; index < trials.size(); index += 2) {
       Trial small = trials.get(index);
       Trial large = trials.get(index + 1);
@@ -196,17 +190,21 @@ public final class EndToEnd {
 
   private static String buffers(Rounds rounds, Trial trial) {
     return trial.codec() == SPILLPACK
-        ? number(rounds.median(trial, run -> run.outcome().codecMemoryBytes()) / 1024, 0)
+        ? number(rounds.first(trial).outcome().codecMemoryBytes() / 1024.0, 0)
         : "";
   }
 
   private void describe(String setting) {
     report.paragraph(
-        ("%s The data is the demo's at `--scale %s` (TPC-H SF %s). Times are the median, lowest"
-                + " and highest of %d alternating runs after a warm-up; CPU is that of all the"
-                + " engine's processes. MB are bytes written.")
+        ("%s The data is the demo's at `--scale %s` (TPC-H SF %s). Each codec has a cluster of its"
+                + " own, and they take turns. Times are the median, lowest and highest of %d runs, after"
+                + " %d to warm up; CPU is that of all the cluster's processes. MB are bytes written.")
             .formatted(
-                setting, plain(options.scale()), plain(options.scale() / 40), options.rounds()));
+                setting,
+                plain(options.scale()),
+                plain(options.scale() / 40),
+                options.rounds(),
+                options.warmUps()));
   }
 
   private static String plain(double value) {

@@ -13,9 +13,10 @@ import java.util.Objects;
 import java.util.Set;
 
 /** What to run end to end. Each part gives its defaults first, and a later option wins. */
-record EndToEndOptions(List<Release> engines, List<Workload> workloads, double scale, int rounds) {
+record EndToEndOptions(
+    List<Release> engines, List<Workload> workloads, double scale, int warmUps, int rounds) {
   private static final Set<String> NAMES =
-      Set.of("--engines", "--workloads", "--scale", "--rounds");
+      Set.of("--engines", "--workloads", "--scale", "--warm-ups", "--rounds");
 
   /** An engine, in the project's usual version if {@code version} is empty. */
   record Release(Engine engine, String version) {
@@ -35,7 +36,7 @@ record EndToEndOptions(List<Release> engines, List<Workload> workloads, double s
     for (int index = 0; index < arguments.size(); index += 2) {
       if (!NAMES.contains(arguments.get(index)) || index + 1 == arguments.size()) {
         throw new IllegalArgumentException(
-            "expected --engines, --workloads, --scale or --rounds and a value, at "
+            "expected --engines, --workloads, --scale, --warm-ups or --rounds and a value, at "
                 + arguments.get(index));
       }
       values.put(arguments.get(index), arguments.get(index + 1));
@@ -43,8 +44,10 @@ record EndToEndOptions(List<Release> engines, List<Workload> workloads, double s
     String workloads = value(values, "--workloads");
     double scale = Double.parseDouble(value(values, "--scale"));
     int rounds = Integer.parseInt(value(values, "--rounds"));
-    if (!(scale >= 0.01) || rounds < 1) {
-      throw new IllegalArgumentException("--scale must be at least 0.01, and --rounds at least 1");
+    int warmUps = Integer.parseInt(value(values, "--warm-ups"));
+    if (!(scale >= 0.01) || warmUps < 0 || rounds < 1) {
+      throw new IllegalArgumentException(
+          "--scale must be at least 0.01, --warm-ups at least 0, and --rounds at least 1");
     }
     return new EndToEndOptions(
         Arrays.stream(value(values, "--engines").split(",")).map(Release::parse).toList(),
@@ -52,6 +55,7 @@ record EndToEndOptions(List<Release> engines, List<Workload> workloads, double s
             ? Workload.all()
             : Arrays.stream(workloads.split(",")).map(Workload::named).toList(),
         scale,
+        warmUps,
         rounds);
   }
 

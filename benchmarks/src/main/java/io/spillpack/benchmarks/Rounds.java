@@ -1,6 +1,5 @@
 package io.spillpack.benchmarks;
 
-import io.spillpack.examples.trial.EngineProcess;
 import io.spillpack.examples.trial.Measurement;
 import io.spillpack.examples.trial.Outcome;
 import io.spillpack.examples.trial.Trial;
@@ -14,37 +13,34 @@ import java.util.function.ToDoubleFunction;
 
 /** Trials that were run in turn, again and again, so that a drift in speed hits them all alike. */
 final class Rounds {
-  private static final double LARGEST_WARM_UP_SCALE = 2;
-
+  private final Map<Trial, Measurement> firsts = new HashMap<>();
   private final Map<Trial, List<Measurement>> measurements = new HashMap<>();
   private final Map<String, Outcome> answers = new HashMap<>();
 
-  /**
-   * Runs the trials, each after a smaller one that warms the JVM up.
-   *
-   * @param freshJvms whether a change of codec starts new executors, so every round needs warming
-   */
-  Rounds(EngineProcess engine, List<Trial> trials, int rounds, boolean freshJvms)
-      throws IOException {
-    for (int round = 1; round <= rounds; round++) {
+  /** Runs the trials. Rounds up to 0 are the warm-up, and do not count. */
+  Rounds(Contenders engine, List<Trial> trials, EndToEndOptions options) throws IOException {
+    for (int round = 1 - options.warmUps(); round <= options.rounds(); round++) {
       for (Trial trial : trials) {
-        if (round == 1 || freshJvms) {
-          double scale = Math.min(trial.scale(), LARGEST_WARM_UP_SCALE);
-          engine.run(new Trial(trial.workload(), trial.codec(), scale, trial.memoryMiB()));
-        }
         Measurement measurement = engine.run(trial);
         checkAnswer(trial, measurement.outcome());
-        measurements.computeIfAbsent(trial, unused -> new ArrayList<>()).add(measurement);
+        firsts.putIfAbsent(trial, measurement);
+        if (round > 0) {
+          measurements.computeIfAbsent(trial, unused -> new ArrayList<>()).add(measurement);
+        }
         System.err.printf(
-            "%s, round %d of %d: %s under %s, %.2f s%n",
+            "%s, %s: %s under %s, %.2f s%n",
             engine.name(),
-            round,
-            rounds,
+            round > 0 ? "round " + round + " of " + options.rounds() : "warm-up",
             trial.workload().name(),
             trial.codec().label(),
             measurement.seconds());
       }
     }
+  }
+
+  /** Returns the first run of a trial, which may be a warm-up. */
+  Measurement first(Trial trial) {
+    return Objects.requireNonNull(firsts.get(trial));
   }
 
   double median(Trial trial, ToDoubleFunction<Measurement> figure) {
