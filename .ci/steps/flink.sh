@@ -17,13 +17,15 @@ suites() {
 rm -f flink-plugin/target/failsafe-reports/failsafe-summary.xml
 
 if [[ $FULL == true ]]; then
-  suites 1.20.3 17 '*IT,DifferentialCheck'
-  suites 2.3.0 25 '*IT'
+  # With its package, as the codec's own suites end in IT too.
+  every_suite='io/spillpack/flink/*IT'
+  suites 1.20.3 17 "$every_suite,DifferentialCheck"
+  suites 2.3.0 25 "$every_suite"
   suites 2.3.0 17 DifferentialCheck
   suites 1.19.3 17 UnsupportedFlinkCheck
   for codec in rows zstd lz4 snappy pglz none; do
     for version in 1.20.3 2.3.0; do
-      SPILLPACK_TEST_CODEC=$codec suites $version 17 '*IT'
+      SPILLPACK_TEST_CODEC=$codec suites $version 17 "$every_suite"
     done
   done
 else
