@@ -23,9 +23,10 @@ if [[ $FULL == true ]]; then
   suites 2.3.0 25 "$every_suite"
   suites 2.3.0 17 DifferentialCheck
   suites 1.19.3 17 UnsupportedFlinkCheck
+  # The other suites choose their own codecs, or test what is the same under all.
   for codec in rows zstd lz4 snappy pglz none; do
     for version in 1.20.3 2.3.0; do
-      SPILLPACK_TEST_CODEC=$codec suites $version 17 "$every_suite"
+      SPILLPACK_TEST_CODEC=$codec suites $version 17 HashJoinIT,OtherSpillsIT,ShuffleIT,DamageIT
     done
   done
 else

@@ -51,6 +51,21 @@ class RowChooserTest {
   }
 
   @Test
+  void autoTriesZstdMoreOftenAfterANarrowWinThanAfterAClearOne() throws IOException {
+    choose(auto, ROWS, 256);
+    assertThat(zstd.calls).isEqualTo(2);
+
+    byte[] payload = new byte[rows.maxCompressedLength(ROWS.length)];
+    rows.padding =
+        zstd.compress(ROWS, 0, ROWS.length, payload, 0)
+            - rows.compress(ROWS, 0, ROWS.length, payload, 0)
+            - 1;
+    zstd.calls = 0;
+    assertThat(choose(auto, ROWS, 256)).containsOnly("rows");
+    assertThat(zstd.calls).isEqualTo(8);
+  }
+
+  @Test
   void autoStaysWithZstdWhileItWinsAndThenReturnsToRows() throws IOException {
     rows.padding = 3000;
     List<String> losing = choose(auto, ROWS, 64);
