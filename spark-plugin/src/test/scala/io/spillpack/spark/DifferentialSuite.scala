@@ -18,8 +18,12 @@ import org.scalatest.DoNotDiscover
 class DifferentialSuite extends SparkSuite {
   import DifferentialSuite._
 
-  /** One plan for both runs, so that ties and floating-point sums come out alike. */
+  /**
+   * One plan and one task at a time, so that ties and floating-point sums come out alike in both
+   * runs. Of rows that tie before a LIMIT, Spark puts first the one whose task ends first.
+   */
   private val Settings = Seq(
+    "spark.master" -> "local[1]",
     "spark.sql.adaptive.enabled" -> "false",
     "spark.sql.shuffle.partitions" -> "2",
     "spark.sql.ansi.enabled" -> "false",
