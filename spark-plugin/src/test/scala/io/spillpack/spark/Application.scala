@@ -27,6 +27,8 @@ final class Application(val directory: Path, settings: Seq[(String, String)]) {
       .set("spark.ui.enabled", "false")
       .set("spark.ui.port", "0")
       .set("spark.local.dir", localDirectory.toString)
+      // The cleaner would delete shuffle files that a test is about to read.
+      .set("spark.cleaner.referenceTracking", "false")
       .set("spark.buffer.pageSize", "1m")
       .set("spark.sql.warehouse.dir", directory.resolve("warehouse").toString)
       .set("spark.sql.artifact.isolation.enabled", "false")

@@ -16,8 +16,7 @@ class CancellationSuite extends SparkSuite {
   import CancellationSuite._
 
   test("after fifty cancelled jobs, heap, native contexts, threads and files have levelled off") {
-    // Without the cleaner, whose own threads come and go.
-    withPlugin(spillEvery(500), "spark.cleaner.referenceTracking" -> "false") { application =>
+    withPlugin(spillEvery(500)) { application =>
       val sorted =
         application.sql(s"SELECT id FROM RANGE(0, $Rows, 1, 1) SORT BY -id").rdd.map(_.getLong(0))
       var cancelled = 0

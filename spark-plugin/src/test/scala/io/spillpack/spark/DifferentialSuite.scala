@@ -24,6 +24,7 @@ class DifferentialSuite extends SparkSuite {
    */
   private val Settings = Seq(
     "spark.master" -> "local[1]",
+    "spark.cleaner.referenceTracking" -> "true",
     "spark.sql.adaptive.enabled" -> "false",
     "spark.sql.shuffle.partitions" -> "2",
     "spark.sql.ansi.enabled" -> "false",
