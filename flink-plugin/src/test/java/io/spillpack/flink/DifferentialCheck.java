@@ -14,6 +14,7 @@ import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -42,7 +43,7 @@ class DifferentialCheck {
   }
 
   static IntStream queries() {
-    return FULL ? IntStream.rangeClosed(1, 22) : IntStream.of(18);
+    return FULL ? IntStream.rangeClosed(1, 22).filter(number -> number != 16) : IntStream.of(18);
   }
 
   static IntStream seeds() {
@@ -54,6 +55,8 @@ class DifferentialCheck {
   void tpch(int number) {
     Job job =
         compare(
+            stock,
+            ours,
             (environment, tables) -> {
               tables.getConfig().set("table.optimizer.join-reorder-enabled", "true");
               if (FULL) {
@@ -71,6 +74,22 @@ class DifferentialCheck {
     }
   }
 
+  /** With the others' memory, stock Flink cannot start all the operators of this query. */
+  @Test
+  void tpch16() {
+    Map<String, String> memory = Map.of("taskmanager.memory.managed.size", "16m");
+    BiFunction<StreamExecutionEnvironment, StreamTableEnvironment, Table> query =
+        (environment, tables) -> {
+          tables.getConfig().set("table.optimizer.join-reorder-enabled", "true");
+          Tpch.createTables(environment, tables, SCALE);
+          return Tpch.query(tables, 16);
+        };
+    try (Cluster roomyStock = Cluster.stock(2, memory);
+        Cluster roomyOurs = Cluster.withPlugin(2, memory)) {
+      assertThat(compare(roomyStock, roomyOurs, query).added("shuffle.rawBytes")).isPositive();
+    }
+  }
+
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void randomSchemaThroughAJoinAndASort(int seed) {
@@ -84,6 +103,8 @@ class DifferentialCheck {
 
     Job job =
         compare(
+            stock,
+            ours,
             (environment, tables) -> {
               tables.createTemporaryView(
                   "data", environment.fromSequence(1, count).map(row -> (Row) rows.of(row), type));
@@ -97,6 +118,8 @@ class DifferentialCheck {
   }
 
   private static Job compare(
+      Cluster stock,
+      Cluster ours,
       BiFunction<StreamExecutionEnvironment, StreamTableEnvironment, Table> query) {
     List<String> expected = stock.job().table(query).rowsInOrder();
 
