@@ -96,7 +96,8 @@ final class Cluster implements AutoCloseable {
     settings.put("taskmanager.memory.managed.size", "2m");
     settings.put("taskmanager.memory.framework.off-heap.batch-shuffle.size", "8m");
     settings.put("taskmanager.network.sort-shuffle.min-buffers", "64");
-    settings.put("heartbeat.timeout", "5 min");
+    // In milliseconds, as Flink 1.19 takes no unit here.
+    settings.put("heartbeat.timeout", "300000");
     settings.put("pekko.ask.timeout", "2 min");
     settings.put("metrics.reporter.test.factory.class", Gauges.class.getName());
     settings.put("metrics.reporter.test.cluster", directory.toString());
