@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class CheckedInputGate extends InputGateWithMetrics {
   /** What Flink says, in plain exceptions, of a shuffle file that is cut or has a bad header. */
   private static final List<String> DAMAGE_MESSAGES =
-      List.of("The spill file is corrupt", "Parsing DataType failed");
+      List.of(CutFileReporter.FLINKS_MESSAGE, "Parsing DataType failed");
 
   private final ShuffleDecompressor decompressor;
   private final FlinkInternals internals;

@@ -25,8 +25,10 @@ import org.apache.flink.runtime.io.network.partition.ResultSubpartitionView;
 import org.apache.flink.runtime.io.network.partition.consumer.InputChannel;
 import org.apache.flink.runtime.io.network.partition.consumer.LocalInputChannel;
 import org.apache.flink.runtime.io.network.partition.consumer.SingleInputGate;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.PartitionFileReader;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.shuffle.TieredResultPartition;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.TieredStorageProducerClient;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.tier.disk.DiskIOScheduler;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.tier.disk.DiskTierProducerAgent;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.tier.memory.MemoryTierProducerAgent;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.tier.remote.RemoteTierProducerAgent;
@@ -56,6 +58,10 @@ final class FlinkInternals {
           compressorField(MemoryTierProducerAgent.class),
           compressorField(DiskTierProducerAgent.class),
           compressorField(RemoteTierProducerAgent.class));
+  private final Field diskScheduler =
+      field(DiskTierProducerAgent.class, "diskIOScheduler", DiskIOScheduler.class);
+  private final Field fileReader =
+      field(DiskIOScheduler.class, "partitionFileReader", PartitionFileReader.class);
   private final Field blockCompressor =
       field(BufferCompressor.class, "blockCompressor", BlockCompressor.class);
 
@@ -79,6 +85,7 @@ final class FlinkInternals {
       FlinkInternals internals = new FlinkInternals();
       requireOverridden(IOManager.class, SpillIOManager.class);
       requireOverridden(ShuffleEnvironment.class, HookedShuffleEnvironment.class);
+      requireOverridden(PartitionFileReader.class, CutFileReporter.class);
       internals.replace(new BufferCompressor(1, CompressionCodec.LZ4), stock -> stock);
       return internals;
     } catch (LinkageError missing) {
@@ -114,16 +121,26 @@ final class FlinkInternals {
     List<BufferCompressor> compressors = new ArrayList<>();
     addNew(compressors, get(partitionCompressor, partition));
     // In Flink 1.20 each tier of the hybrid shuffle has its own; later ones share the partition's.
-    if (partition instanceof TieredResultPartition) {
-      for (Object tier : (List<?>) require(tiers, require(tierClient, partition))) {
-        for (Field field : tierCompressors) {
-          if (field.getDeclaringClass().isInstance(tier)) {
-            addNew(compressors, get(field, tier));
-          }
+    for (Object tier : tiersOf(partition)) {
+      for (Field field : tierCompressors) {
+        if (field.getDeclaringClass().isInstance(tier)) {
+          addNew(compressors, get(field, tier));
         }
       }
     }
     return compressors;
+  }
+
+  /** Replaces the reader of a hybrid partition's file. Other partitions have none. */
+  void replaceFileReader(
+      ResultPartition partition, UnaryOperator<PartitionFileReader> replacement) {
+    for (Object tier : tiersOf(partition)) {
+      if (tier instanceof DiskTierProducerAgent) {
+        Object scheduler = require(diskScheduler, tier);
+        PartitionFileReader stock = (PartitionFileReader) require(fileReader, scheduler);
+        set(fileReader, scheduler, replacement.apply(stock));
+      }
+    }
   }
 
   void replace(BufferCompressor holder, UnaryOperator<BlockCompressor> replacement) {
@@ -149,6 +166,12 @@ final class FlinkInternals {
     return view != null
         ? ((ResultSubpartitionView) view).getFailureCause()
         : (Throwable) ((AtomicReference<?>) require(channelFailure, channel)).get();
+  }
+
+  private List<?> tiersOf(ResultPartition partition) {
+    return partition instanceof TieredResultPartition
+        ? (List<?>) require(tiers, require(tierClient, partition))
+        : List.of();
   }
 
   private static void addNew(List<BufferCompressor> compressors, @Nullable Object compressor) {

@@ -53,6 +53,9 @@ final class ShuffleDecompressor implements BlockDecompressor {
       if (hasStockHeader(frame, block.remaining())) {
         return stock.decompress(source, sourceOffset, length, target, targetOffset);
       }
+      if (CutFileReporter.isNotice(frame)) {
+        throw new CorruptDataException(0, CutFileReporter.NOTICE);
+      }
       int blockLength = decoder.decode(frame, ShuffleCompressor.PLACE, block);
       if (frame.hasRemaining()) {
         throw new CorruptDataException(

@@ -154,9 +154,12 @@ final class TaskHook implements AutoCloseable {
                     statistics,
                     failure -> warn(task, "Sending shuffle buffers raw after " + failure)));
       }
-      if (!compressors.isEmpty() && hasPeers) {
-        PartitionAnnouncer.standIn(partitions, index, task.getMetricGroup().getIOMetricGroup());
-      } else if (compressors.isEmpty() && partition.getPartitionType().supportCompression()) {
+      if (!compressors.isEmpty()) {
+        internals.replaceFileReader(partition, CutFileReporter::new);
+        if (hasPeers) {
+          PartitionAnnouncer.standIn(partitions, index, task.getMetricGroup().getIOMetricGroup());
+        }
+      } else if (partition.getPartitionType().supportCompression()) {
         warn(
             task,
             "Flink's own shuffle compression is off, so Spillpack sees no shuffle data. Leave"

@@ -86,6 +86,9 @@ class DamageIT {
     Map<String, String> hybrid = Map.of(ShuffleIT.MODE, "ALL_EXCHANGES_HYBRID_FULL");
     try (Cluster cluster = Cluster.withPlugin(2, hybrid)) {
       assertRecovers(gatherWith(cluster, ShuffleDamage.FLIPPED_BIT, 2));
+      assertThat(gatherWith(cluster, ShuffleDamage.CUT, 0).failure())
+          .contains(OUR_SHUFFLE_ERROR, "file is cut short");
+      assertRecovers(gatherWith(cluster, ShuffleDamage.CUT, 2));
     }
   }
 
