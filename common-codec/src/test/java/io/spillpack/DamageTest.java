@@ -80,7 +80,9 @@ class DamageTest {
         .filter(
             specimen ->
                 Boolean.getBoolean("everySpecimen")
-                    || specimen.name().matches("(spark|flink|map|timestamp)-.*|array-[01]"));
+                    || specimen
+                        .name()
+                        .matches("(spark|flink|map|timestamp)-.*|array-[01]|text-letters"));
   }
 
   @ParameterizedTest

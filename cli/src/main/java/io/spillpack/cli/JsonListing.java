@@ -32,6 +32,7 @@ final class JsonListing implements Listing {
     if (rows != null) {
       json.name("layout").value(rows.layout());
       json.name("records").value(rows.records());
+      json.name("textMethod").value(rows.textMethod().toString());
       json.name("textBytes").value(rows.textBytes());
       json.name("storedTextBytes").value(rows.storedTextBytes());
       writeColumns(rows.columns());

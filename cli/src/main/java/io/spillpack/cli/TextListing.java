@@ -43,11 +43,12 @@ final class TextListing implements Listing {
     if (rows != null) {
       output.write(
           String.format(
-              "        %s of layout %s; %s of text stored in %s%n",
+              "        %s of layout %s; %s of text stored in %s (%s)%n",
               Figures.count(rows.records(), "record"),
               rows.layout(),
               Figures.count(rows.textBytes(), "byte"),
-              Figures.whole(rows.storedTextBytes())));
+              Figures.whole(rows.storedTextBytes()),
+              rows.textMethod()));
       output.write(String.format(COLUMN, "column", "bytes", "text", "encoding"));
       writeColumns(rows.columns(), "");
     }

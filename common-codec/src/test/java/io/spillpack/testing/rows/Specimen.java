@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * A small table that is made to bring out some features of the format. Together the specimens bring
  * out all, so a new layout, encoding or variant needs one here.
  *
- * @param features layouts by name, and encodings as {@code name/variant}
+ * @param features layouts by name, {@code text METHOD}, and encodings as {@code name/variant}
  */
 public record Specimen(String name, List<String> features, Function<Random, byte[]> maker) {
   public byte[] block(long seed) {
@@ -154,6 +154,9 @@ public record Specimen(String name, List<String> features, Function<Random, byte
 
   private static void addStrings(List<Specimen> all) {
     all.add(strings("text/0", Strings.SENTENCES, 40));
+    all.add(strings("text none", Strings.NOISE, 5));
+    all.add(strings("text letters", Strings.PLACES, 40));
+    all.add(strings("text zstd", Strings.SENTENCES, 200));
     all.add(strings("value dictionary/0", Strings.WORDS, 100));
     all.add(strings("value dictionary/1", Strings.NAMES, 300));
     all.add(strings("repeat/0", Strings.FILLER, 40));

@@ -26,7 +26,8 @@ public enum Strings {
   UPPER_UUIDS,
   FILLER,
   ZEROS,
-  NOISE;
+  NOISE,
+  PLACES;
 
   private static final List<String> VOCABULARY =
       List.of("spill", "shuffle", "row", "größe", "block", "partition", "a");
@@ -65,8 +66,18 @@ public enum Strings {
       case UPPER_UUIDS -> UUIDS.next(random).toUpperCase(Locale.ROOT);
       case FILLER ->
           (word(random) + random.nextInt(999)).repeat(random.nextInt(10, 30)).substring(1);
+      case PLACES -> place(random);
       case ZEROS -> "\0".repeat(random.nextInt(40));
     };
+  }
+
+  private static String place(Random random) {
+    StringBuilder place = new StringBuilder().append((char) random.nextInt('A', 'X'));
+    for (int syllables = random.nextInt(2, 6); syllables > 0; syllables--) {
+      place.append("aaeeiiooué".charAt(random.nextInt(10)));
+      place.append("cdlmnnrrst".charAt(random.nextInt(10)));
+    }
+    return place.toString();
   }
 
   private static byte[] noise(Random random, int length) {

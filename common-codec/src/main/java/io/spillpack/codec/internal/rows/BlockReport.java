@@ -2,19 +2,39 @@ package io.spillpack.codec.internal.rows;
 
 import io.spillpack.codec.internal.rows.column.ColumnReport;
 import java.util.List;
+import java.util.Locale;
 
 /** How one block of rows was stored, for people to read. */
 public final class BlockReport {
+  /** The ways to store a block's text. */
+  public enum TextMethod {
+    NONE,
+    LETTERS,
+    ZSTD;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
   private final String layout;
   private final int records;
+  private final TextMethod textMethod;
   private final int textBytes;
   private final int storedTextBytes;
   private final List<ColumnReport> columns;
 
   BlockReport(
-      String layout, int records, int textBytes, int storedTextBytes, List<ColumnReport> columns) {
+      String layout,
+      int records,
+      TextMethod textMethod,
+      int textBytes,
+      int storedTextBytes,
+      List<ColumnReport> columns) {
     this.layout = layout;
     this.records = records;
+    this.textMethod = textMethod;
     this.textBytes = textBytes;
     this.storedTextBytes = storedTextBytes;
     this.columns = columns;
@@ -27,6 +47,10 @@ public final class BlockReport {
 
   public int records() {
     return records;
+  }
+
+  public TextMethod textMethod() {
+    return textMethod;
   }
 
   /** Returns the length of the text of all columns, which is compressed as one. */

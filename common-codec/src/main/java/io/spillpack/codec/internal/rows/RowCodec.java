@@ -46,7 +46,7 @@ public final class RowCodec implements BlockCodec {
   @Override
   public int maxCompressedLength(int length) {
     // The text is part of the block, and columns as long as the block are declined.
-    return RowEncoder.MAX_OVERHEAD + textCodec.maxCompressedLength(length) + length;
+    return TextEncoder.MAX_OVERHEAD + textCodec.maxCompressedLength(length) + length;
   }
 
   /** Returns how many of the bytes make a block that ends with a whole record, or all of them. */

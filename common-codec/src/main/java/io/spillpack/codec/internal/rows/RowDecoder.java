@@ -2,8 +2,10 @@ package io.spillpack.codec.internal.rows;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.rows.BlockReport.TextMethod;
 import io.spillpack.codec.internal.rows.column.ColumnReader;
 import io.spillpack.codec.internal.rows.column.ColumnReport;
+import io.spillpack.codec.internal.rows.column.LetterCode;
 import io.spillpack.codec.internal.rows.column.Span;
 import java.util.List;
 
@@ -14,6 +16,7 @@ final class RowDecoder {
   private final ColumnReader reader = new ColumnReader();
 
   // What was read of the current payload.
+  private TextMethod textMethod = TextMethod.NONE;
   private int textLength;
   private int storedTextLength;
   private RecordLayout layout = RecordLayouts.ALL[0];
@@ -43,7 +46,7 @@ final class RowDecoder {
     reader.start(source, sourceOffset, sourceLength, blockLength);
     List<ColumnReport> columns = reader.startReport();
     read(textCodec, new byte[blockLength], 0, blockLength);
-    return new BlockReport(layout.name, count, textLength, storedTextLength, columns);
+    return new BlockReport(layout.name, count, textMethod, textLength, storedTextLength, columns);
   }
 
   private void read(BlockCodec textCodec, byte[] target, int offset, int length)
@@ -72,10 +75,15 @@ final class RowDecoder {
     storedTextLength = compressed > 0 ? compressed : textLength;
     int start = reader.skip(storedTextLength);
     byte[] arena = reader.startText(textLength);
-    if (compressed > 0) {
-      textCodec.decompress(reader.input(), start, compressed, arena, 0, textLength);
-    } else {
+    if (compressed == 0) {
+      textMethod = TextMethod.NONE;
       System.arraycopy(reader.input(), start, arena, 0, textLength);
+    } else if (reader.input()[start] == LetterCode.MARKER) {
+      textMethod = TextMethod.LETTERS;
+      LetterCode.decode(reader.input(), start, compressed, arena, textLength);
+    } else {
+      textMethod = TextMethod.ZSTD;
+      textCodec.decompress(reader.input(), start, compressed, arena, 0, textLength);
     }
   }
 

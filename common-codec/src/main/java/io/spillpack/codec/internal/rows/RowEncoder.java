@@ -7,15 +7,6 @@ import io.spillpack.codec.internal.rows.column.Span;
 
 /** Turns a block into a payload of the method {@code rows}. Reused from block to block. */
 final class RowEncoder {
-  /** Shorter text does not win back the header and the tables of a zstd frame. */
-  private static final int SHORTEST_COMPRESSED_TEXT = 160;
-
-  /** Text that is shorter than the columns over this is not worth zstd's fixed cost. */
-  private static final int NEGLIGIBLE_TEXT = 16;
-
-  /** The most that a payload has besides its text and its columns. */
-  static final int MAX_OVERHEAD = 8;
-
   private static final int MANY_COLUMNS = 96;
   private static final int LONG_TEXT = 1024;
 
@@ -30,6 +21,7 @@ final class RowEncoder {
 
   final RecordFinder finder = new RecordFinder(Shape.ENGINE_ROWS);
   private final ColumnWriter writer = new ColumnWriter();
+  private final TextEncoder text = new TextEncoder();
 
   /** The caller's array, or a copy if that is long or has no slack after the block. */
   private byte[] block = new byte[0];
@@ -82,7 +74,9 @@ final class RowEncoder {
     boolean wide = writer.columns() > Math.max(MANY_COLUMNS, 2 * count);
     boolean documents = writer.textLength() > Math.max(length / 4 * 3, LONG_TEXT * count);
     doubtful = wide || documents;
-    return writePayload(textCodec, target, targetOffset);
+    int position = text.write(writer, textCodec, target, targetOffset);
+    System.arraycopy(writer.output(), 0, target, position, writer.outputLength());
+    return position + writer.outputLength() - targetOffset;
   }
 
   /** One false record that is shorter than the fixed part would cut that part short for all. */
@@ -166,27 +160,5 @@ final class RowEncoder {
           LengthPrefixed.extra(layout, block, Span.offset(bodies[index]) - layout.headerLength);
     }
     return extras;
-  }
-
-  /** Lays out the text's two lengths, the text, and the columns. */
-  private int writePayload(BlockCodec textCodec, byte[] target, int targetOffset) {
-    int textLength = writer.textLength();
-    int position = ColumnWriter.putVarint(target, targetOffset, textLength);
-    int compressed = -1;
-    if (textLength >= Math.max(SHORTEST_COMPRESSED_TEXT, writer.outputLength() / NEGLIGIBLE_TEXT)) {
-      compressed =
-          textCodec.compress(writer.text(), 0, textLength, target, targetOffset + MAX_OVERHEAD);
-    }
-    if (compressed > 0 && compressed < textLength) {
-      position = ColumnWriter.putVarint(target, position, compressed);
-      System.arraycopy(target, targetOffset + MAX_OVERHEAD, target, position, compressed);
-      position += compressed;
-    } else {
-      position = ColumnWriter.putVarint(target, position, 0);
-      System.arraycopy(writer.text(), 0, target, position, textLength);
-      position += textLength;
-    }
-    System.arraycopy(writer.output(), 0, target, position, writer.outputLength());
-    return position + writer.outputLength() - targetOffset;
   }
 }

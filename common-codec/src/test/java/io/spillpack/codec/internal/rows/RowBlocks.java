@@ -80,16 +80,19 @@ public final class RowBlocks {
     }
   }
 
-  /** Returns the name of every layout, and of every variant of every encoding. */
+  /** Returns the name of every layout, way to store text, and variant of every encoding. */
   public static Set<String> allFeatures() {
     Set<String> features = Variants.all();
     features.addAll(RecordLayouts.names());
+    Arrays.stream(BlockReport.TextMethod.values())
+        .forEach(method -> features.add("text " + method));
     return features;
   }
 
   public static Set<String> featuresOf(BlockReport report) {
     Set<String> features = Variants.in(report.columns());
     features.add(report.layout());
+    features.add("text " + report.textMethod());
     return features;
   }
 
