@@ -6,14 +6,14 @@ import java.util.Arrays;
 
 /**
  * A fixed prefix code for short texts in Latin letters, where zstd spends most of its time and many
- * of its bytes on tables. Each character is coded by the kind of the one before it. The two halves
+ * of its bytes on tables. Each character is coded by the kind of the one before it. The two parts
  * of a text are coded apart, so that a processor can decode both at once.
  */
 public final class LetterCode {
   /** What a coded text starts with, and a zstd frame does not. */
   public static final byte MARKER = 1;
 
-  /** Keeps the bits of the first half below 2^16. */
+  /** Keeps the bits of the first part below 2^16. */
   public static final int LONGEST_TEXT = 4096;
 
   private static final int HEADER_LENGTH = 3;
@@ -55,6 +55,15 @@ public final class LetterCode {
   /** The tables have room for this many contexts, so that no index needs a check. */
   private static final int CONTEXT_SLOTS = 8;
 
+  /** Characters are coded this many at a time, whose codes always fit in a word. */
+  private static final int GROUP = Integer.BYTES;
+
+  // The fields of a decoding entry. A state has the same context, and a bit for the character.
+  private static final int LENGTH_MASK = 15;
+  private static final int CONTEXT_SHIFT = 6;
+  private static final int CONTEXT_MASK = (CONTEXT_SLOTS - 1) << CONTEXT_SHIFT;
+  private static final int TOP_SHIFT = 9;
+
   private static final int PATTERN_MASK = (1 << HuffmanCode.MAX_LENGTH) - 1;
 
   /** By context and byte: {@code code << 8 | length}. */
@@ -85,9 +94,10 @@ public final class LetterCode {
 
   /** Codes the start of an array that has a word of slack, and returns the coded length. */
   public static int encode(byte[] text, int length, byte[] target) {
+    int split = firstPartOf(length);
     target[HEADER_LENGTH] = 0;
-    int middle = putCodes(text, 0, length / 2, target, HEADER_LENGTH * Byte.SIZE);
-    int position = (putCodes(text, length / 2, length, target, middle) + 7) / Byte.SIZE;
+    int middle = putPart(text, 0, split, target, HEADER_LENGTH * Byte.SIZE);
+    int position = (putPart(text, split, length, target, middle) + 7) / Byte.SIZE;
     for (int index = -1; (index = nextOther(text, index + 1, length)) < length; ) {
       target[position++] = text[index];
     }
@@ -98,35 +108,51 @@ public final class LetterCode {
     return position;
   }
 
+  private static int firstPartOf(int length) {
+    return length / (2 * GROUP) * GROUP;
+  }
+
   /** Returns the bit at which the codes end. */
-  private static int putCodes(byte[] text, int from, int to, byte[] target, int bit) {
-    long pending = target[bit >>> 3] & 0xFF;
-    int pendingBits = bit & 7;
-    int position = bit >>> 3;
-    int context = SPACE;
-    for (int index = from; index < to; index++) {
-      int value = text[index] & 0xFF;
-      int entry = CODES[(context << Byte.SIZE | value) & (CODES.length - 1)];
-      context = CONTEXT_AFTER[value];
-      pending |= (long) (entry >>> Byte.SIZE) << pendingBits;
-      pendingBits += entry & 0xFF;
-      if ((index & 3) == 0) {
-        Bytes.putLong(target, position, pending);
-        position += pendingBits >>> 3;
-        pending >>>= pendingBits & ~7;
-        pendingBits &= 7;
-      }
+  private static int putPart(byte[] text, int from, int to, byte[] target, int bit) {
+    int before = ' ';
+    int index = from;
+    for (; index <= to - GROUP; index += GROUP) {
+      int first = codeOf(before, text[index]);
+      int second = codeOf(text[index], text[index + 1]);
+      int third = codeOf(text[index + 1], text[index + 2]);
+      int fourth = codeOf(text[index + 2], text[index + 3]);
+      long codes = append(first, append(second, append(third, fourth >>> Byte.SIZE)));
+      bit = put(codes, (first + second + third + fourth) & 0xFF, target, bit);
+      before = text[index + 3];
     }
-    Bytes.putLong(target, position, pending);
-    return position * Byte.SIZE + pendingBits;
+    for (; index < to; before = text[index++]) {
+      int entry = codeOf(before, text[index]);
+      bit = put(entry >>> Byte.SIZE, entry & 0xFF, target, bit);
+    }
+    return bit;
+  }
+
+  private static int codeOf(int before, int value) {
+    return CODES[(CONTEXT_AFTER[before & 0xFF] << Byte.SIZE | (value & 0xFF)) & (CODES.length - 1)];
+  }
+
+  /** Returns an entry's code followed by others. A shift takes the length from the low six bits. */
+  private static long append(int entry, long following) {
+    return following << entry | entry >>> Byte.SIZE;
+  }
+
+  private static int put(long codes, int length, byte[] target, int bit) {
+    Bytes.putLong(target, bit >>> 3, (target[bit >>> 3] & 0xFF) | codes << (bit & 7));
+    return bit + length;
   }
 
   /** Decodes to the start of an array. Both arrays must have a word of slack. */
   public static void decode(byte[] source, int offset, int codedLength, byte[] text, int length)
       throws CorruptDataException {
+    ColumnReader.check(length <= LONGEST_TEXT, "the coded text is longer than the limit");
     int start = (offset + HEADER_LENGTH) * Byte.SIZE;
     int middle = start + (Bytes.getInt(source, offset + 1) & 0xFFFF);
-    int position = (getCodes(source, start, middle, text, length) + 7) / Byte.SIZE;
+    int position = (getParts(source, start, middle, text, length) + 7) / Byte.SIZE;
     for (int index = -1; (index = nextOther(text, index + 1, length)) < length; ) {
       text[index] = source[position++];
     }
@@ -134,46 +160,38 @@ public final class LetterCode {
   }
 
   /** Returns the bit at which the codes end. */
-  private static int getCodes(byte[] source, int start, int middle, byte[] text, int length)
+  private static int getParts(byte[] source, int start, int middle, byte[] text, int length)
       throws CorruptDataException {
-    int firstBit = start;
-    int secondBit = middle;
-    int half = length / 2;
-    int first = 0;
-    int second = 0;
-    long firstPending = 0;
-    long secondPending = 0;
-    for (int index = 0; index < half; index++) {
-      if ((index & 3) == 0) {
-        firstPending = bitsAt(source, firstBit);
-        secondPending = bitsAt(source, secondBit);
-      }
-      first = entryAfter(first, firstPending);
-      second = entryAfter(second, secondPending);
-      text[index] = (byte) (first >>> 9);
-      text[half + index] = (byte) (second >>> 9);
+    int split = firstPartOf(length);
+    int first = start << TOP_SHIFT;
+    int second = middle << TOP_SHIFT;
+    for (int index = 0; index < split; index += GROUP) {
+      first = getGroup(source, first, text, index, GROUP);
+      second = getGroup(source, second, text, split + index, GROUP);
+    }
+    ColumnReader.check(first >>> TOP_SHIFT == middle, "the parts of the coded text do not meet");
+    for (int index = 2 * split; index < length; index++) {
+      second = getGroup(source, second, text, index, 1);
+    }
+    return second >>> TOP_SHIFT;
+  }
+
+  /** Takes and returns a state, {@code bit << 9 | context << 6}, which keeps to one register. */
+  private static int getGroup(byte[] source, int state, byte[] text, int offset, int count) {
+    int bit = state >>> TOP_SHIFT;
+    long pending = Bytes.getLong(source, bit >>> 3) >>> (bit & 7);
+    int entry = state;
+    int group = 0;
+    for (int index = 0; index < count; index++) {
+      int context = (entry & CONTEXT_MASK) << (HuffmanCode.MAX_LENGTH - CONTEXT_SHIFT);
+      entry = CHARACTERS[(context | ((int) pending & PATTERN_MASK)) & (CHARACTERS.length - 1)];
+      group |= entry >>> TOP_SHIFT << (index * Byte.SIZE);
       // A shift takes only the low six bits of its distance.
-      firstPending >>>= first;
-      secondPending >>>= second;
-      firstBit += first & 15;
-      secondBit += second & 15;
+      pending >>>= entry;
+      bit += entry & LENGTH_MASK;
     }
-    ColumnReader.check(firstBit == middle, "the halves of the coded text do not meet");
-    if (length % 2 != 0) {
-      second = entryAfter(second, bitsAt(source, secondBit));
-      text[length - 1] = (byte) (second >>> 9);
-      secondBit += second & 15;
-    }
-    return secondBit;
-  }
-
-  private static long bitsAt(byte[] source, int bit) {
-    return Bytes.getLong(source, bit >>> 3) >>> (bit & 7);
-  }
-
-  private static int entryAfter(int entry, long pending) {
-    return CHARACTERS[
-        ((entry & 0x1C0) << 4 | ((int) pending & PATTERN_MASK)) & (CHARACTERS.length - 1)];
+    Bytes.putInt(text, offset, group);
+    return bit << TOP_SHIFT | (entry & CONTEXT_MASK);
   }
 
   /** Returns the next index of a byte that is not printable ASCII, or one past the text. */
@@ -229,7 +247,7 @@ public final class LetterCode {
       CODES[context << Byte.SIZE | value] = code.entries[character] << Byte.SIZE | length;
       for (int pattern = code.entries[character]; pattern <= PATTERN_MASK; pattern += 1 << length) {
         CHARACTERS[context << HuffmanCode.MAX_LENGTH | pattern] =
-            (char) (character << 9 | CONTEXT_AFTER[value] << 6 | length);
+            (char) (character << TOP_SHIFT | CONTEXT_AFTER[value] << CONTEXT_SHIFT | length);
       }
     }
   }

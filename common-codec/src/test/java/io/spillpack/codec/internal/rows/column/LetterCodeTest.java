@@ -40,12 +40,14 @@ class LetterCodeTest {
   void theCodeOfEveryPairOfBytesNeverChanges() throws IOException {
     CRC32 codes = new CRC32();
     for (int pair = 0; pair < 1 << 16; pair++) {
-      byte[] text = {(byte) (pair >> 8), (byte) pair, ' ', ' '};
+      byte[] text = {
+        (byte) (pair >> 8), (byte) pair, ' ', ' ', ' ', (byte) (pair >> 8), (byte) pair, ' '
+      };
       byte[] coded = encode(text);
       codes.update(coded);
       assertThat(decode(coded, text.length)).isEqualTo(text);
     }
-    assertThat(codes.getValue()).isEqualTo(1_898_515_896L);
+    assertThat(codes.getValue()).isEqualTo(3_629_641_698L);
   }
 
   @Test
@@ -59,15 +61,12 @@ class LetterCodeTest {
     for (int context = 0; context < oneOfEachContext.length(); context++) {
       String[] cells = lines.get(context).replace("`", "").split("\\|", -1);
       String before = oneOfEachContext.substring(context, context + 1);
+      int spaceLength = lengthOf('␣', cells);
       for (char character = ' '; character <= 127; character++) {
         char shown = character == ' ' ? '␣' : character == 127 ? '¤' : character;
-        int length = 2;
-        while (length < 10 && cells[length].indexOf(shown) < 0) {
-          length++;
-        }
-        assertThat(bitsOf(before + character) - bitsOf(before))
+        assertThat(bitsOf("aa" + before + character) - bitsOf("aa" + before + ' ') + spaceLength)
             .as("%s after '%s'", shown, before)
-            .isEqualTo(length);
+            .isEqualTo(lengthOf(shown, cells));
       }
     }
   }
@@ -77,16 +76,32 @@ class LetterCodeTest {
     byte[] text = "Zürich, Lagos, Pune".getBytes(UTF_8);
     byte[] coded = encode(text);
     assertThatExceptionOfType(CorruptDataException.class)
-        .isThrownBy(() -> decode(coded, text.length + 2))
+        .isThrownBy(() -> decode(coded, text.length + 8))
         .withMessageContaining("do not meet");
     assertThatExceptionOfType(CorruptDataException.class)
         .isThrownBy(() -> decode(Arrays.copyOf(coded, coded.length - 1), text.length))
         .withMessageContaining("wrong length");
   }
 
-  /** The header tells, if the characters are the first half of a text. */
-  private static int bitsOf(String characters) {
-    return encode(characters.repeat(2).getBytes(UTF_8))[1];
+  @Test
+  void aTextPastTheLimitIsRefused() {
+    byte[] coded = encode(TestData.text(LetterCode.LONGEST_TEXT + 1, 1));
+    assertThatExceptionOfType(CorruptDataException.class)
+        .isThrownBy(() -> decode(coded, LetterCode.LONGEST_TEXT + 1))
+        .withMessageContaining("longer than the limit");
+  }
+
+  private static int lengthOf(char shown, String[] cells) {
+    int length = 2;
+    while (length < 10 && cells[length].indexOf(shown) < 0) {
+      length++;
+    }
+    return length;
+  }
+
+  /** The header tells, if the characters are the first part of a text. */
+  private static int bitsOf(String four) {
+    return encode(four.repeat(2).getBytes(UTF_8))[1];
   }
 
   private static byte[] encode(byte[] text) {
