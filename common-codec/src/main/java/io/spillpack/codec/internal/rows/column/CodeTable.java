@@ -21,6 +21,9 @@ final class CodeTable {
    */
   static final int MAX_COLLISIONS = 8;
 
+  /** A dictionary that may have fewer entries than this has little to save. */
+  private static final int SMALL = 64;
+
   /** For each bucket, a code plus one, or zero. */
   final short[] buckets = new short[4 * MAX_DISTINCT];
 
@@ -42,10 +45,11 @@ final class CodeTable {
   /**
    * Returns whether the entries so far have too few repeats for the column to end with at most
    * {@code maxDistinct}. Drawn evenly from k kinds, n entries have about n^2/2k repeats while n is
-   * below k.
+   * below k. Bad luck may have cost two repeats; a small dictionary is allowed only half of one.
    */
   static boolean isHopeless(int seen, int distinct, int maxDistinct) {
-    return distinct == maxDistinct || (seen - distinct + 2L) * 6 * maxDistinct < (long) seen * seen;
+    long halfRepeats = 2L * (seen - distinct) + (maxDistinct < SMALL ? 1 : 4);
+    return distinct == maxDistinct || 3 * halfRepeats * maxDistinct < (long) seen * seen;
   }
 
   /** Writes a dictionary's tag and codes, which it may change. The entries must follow. */

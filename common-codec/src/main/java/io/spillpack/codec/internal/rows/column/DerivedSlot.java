@@ -18,6 +18,9 @@ final class DerivedSlot extends SlotEncoding {
   private static final int PAIR_WINDOW = 14;
   private static final int MOST_SAMPLES = 8;
 
+  /** This many rows pay for looking at one earlier slot, so a short block is not all search. */
+  private static final int ROWS_PER_SLOT = 4;
+
   DerivedSlot(int firstTag) {
     super("derived", firstTag, 4);
   }
@@ -85,9 +88,10 @@ final class DerivedSlot extends SlotEncoding {
   private static int findNear(Table table, long[] rows, int samples, int limit) {
     long[] words = table.words[table.slot];
     int first = (int) table.present[0];
+    int window = Math.min(NEAR_WINDOW, table.presentCount / ROWS_PER_SLOT);
     int choice = -1;
     for (int other = table.slot - 1;
-        other >= Math.max(table.nullWords, table.slot - NEAR_WINDOW);
+        other >= Math.max(table.nullWords, table.slot - window);
         other--) {
       long[] others = table.words[other];
       long previous = words[first] - others[first];

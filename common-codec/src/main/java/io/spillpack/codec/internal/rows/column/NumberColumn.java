@@ -7,6 +7,9 @@ final class NumberColumn extends Column {
   /** In a longer column, new extremes are so rare that branches find them faster. */
   private static final int SHORT_COLUMN = 64;
 
+  /** A column that packs into fewer bits has too little to gain to be looked at. */
+  private static final int FEW_BITS = 144;
+
   long[] numbers = new long[0];
   int count;
 
@@ -61,10 +64,12 @@ final class NumberColumn extends Column {
       scanLongs(numbers, count);
     }
     width = bitLength(max - min);
-    runs = 0;
-    if (width > 0) {
-      sample();
+    if (count * width < FEW_BITS) {
+      (width == 0 ? Encodings.CONSTANT : Encodings.PACKED).tryWrite(this, writer);
+      return;
     }
+    runs = 0;
+    sample();
     int mark = writer.stack.mark();
     for (NumberEncoding encoding : Encodings.NUMBERS) {
       if ((excluded & encoding.bit) == 0 && encoding.tryWrite(this, writer)) {

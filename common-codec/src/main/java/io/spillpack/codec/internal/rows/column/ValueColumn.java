@@ -4,6 +4,9 @@ package io.spillpack.codec.internal.rows.column;
  * A column of byte strings that is about to be written, and what the encodings choose by. Reused.
  */
 final class ValueColumn extends Column {
+  /** A column with fewer bytes and values has too little to gain to be looked at. */
+  private static final int FEW_BYTES = 32;
+
   /** The block, which the spans point into. */
   byte[] bytes = new byte[0];
 
@@ -31,6 +34,10 @@ final class ValueColumn extends Column {
   @Override
   void write(ColumnWriter writer) {
     scan(spans, count);
+    if (totalLength < FEW_BYTES && count < FEW_BYTES) {
+      Encodings.TEXT.tryWrite(this, writer);
+      return;
+    }
     int mark = writer.stack.mark();
     for (ValueEncoding encoding : Encodings.VALUES) {
       if ((excluded & encoding.bit) == 0 && encoding.tryWrite(this, writer)) {
