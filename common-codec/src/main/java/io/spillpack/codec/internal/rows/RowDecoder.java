@@ -27,6 +27,9 @@ final class RowDecoder {
   private long[] values = NONE;
   private long[] extras = NONE;
 
+  /** Whether the rows lie end to end in the arena, each after room for its header. */
+  private boolean spaced;
+
   void decode(
       byte[] source,
       int sourceOffset,
@@ -93,6 +96,7 @@ final class RowDecoder {
     gapPositions[gapCount] = -1;
     gaps = reader.readValues("gaps", gapCount);
     boolean pairs = layout.separatorLength() >= 0;
+    spaced = !pairs && reader.trySpacingRows(layout.headerLength);
     keys = reader.readValues(pairs ? "keys" : "rows", count);
     values = pairs ? reader.readValues("values", count) : keys;
     boolean hasExtras = !layout.extraName().isEmpty();
@@ -123,6 +127,9 @@ final class RowDecoder {
   private int putRecords(int from, int to, byte[] target, int position, int end)
       throws CorruptDataException {
     byte[] arena = reader.arena();
+    if (spaced && from < to) {
+      return copyExactly(arena, addHeaders(from, to, arena), target, position, end);
+    }
     RecordLayout layout = this.layout;
     int separator = layout.separatorLength();
     for (int index = from; index < to; index++) {
@@ -138,6 +145,17 @@ final class RowDecoder {
           layout, target, record, Span.length(key), Span.length(value), extras[index]);
     }
     return position;
+  }
+
+  /** Turns spaced rows into records where they lie, and returns the span of them all. */
+  private long addHeaders(int from, int to, byte[] arena) {
+    RecordLayout layout = this.layout;
+    for (int index = from; index < to; index++) {
+      int record = Span.offset(keys[index]) - layout.headerLength;
+      LengthPrefixed.writeHeader(layout, arena, record, Span.length(keys[index]), 0, extras[index]);
+    }
+    int start = Span.offset(keys[from]) - layout.headerLength;
+    return Span.of(start, Span.offset(keys[to - 1]) + Span.length(keys[to - 1]) - start);
   }
 
   /**

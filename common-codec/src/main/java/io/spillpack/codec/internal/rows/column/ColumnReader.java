@@ -32,6 +32,9 @@ public final class ColumnReader {
   private int depth;
   private int entriesLeft;
 
+  /** The room to leave before each of the outermost rows. */
+  private int spacing;
+
   /** The columns that are being read, innermost first, when a report is wanted. */
   private @Nullable ArrayDeque<ColumnReport> open;
 
@@ -54,6 +57,7 @@ public final class ColumnReader {
     textPosition = 0;
     textLength = 0;
     depth = 0;
+    spacing = 0;
     entriesLeft = Limits.maxEntries(blockLength);
     open = null;
   }
@@ -111,6 +115,16 @@ public final class ColumnReader {
     }
   }
 
+  /**
+   * Returns whether the next column, which must be the last of values, is stored as rows. If so,
+   * they will be rebuilt end to end, each after {@code room} bytes for the caller to fill.
+   */
+  public boolean trySpacingRows(int room) {
+    boolean rows = Encodings.ROWS.hasTag(peekByte());
+    spacing = rows ? room : 0;
+    return rows;
+  }
+
   /** Reads what follows the count of {@link ColumnWriter#writeIndexes}: indexes below the limit. */
   public long[] readIndexes(int count, int limit) throws CorruptDataException {
     return sumSkips(readNumbers("positions", count), count, limit);
@@ -142,19 +156,20 @@ public final class ColumnReader {
 
   /** Turns lengths into the spans of new values that lie end to end in the arena. */
   void allocateValues(long[] lengths, int count) throws CorruptDataException {
-    layOut(lengths, count, allocate(sumOf(lengths, count)));
+    layOut(lengths, count, allocate(sumOf(lengths, count)), 0);
   }
 
   /** As {@link #allocateValues}, with every byte zero. */
   void allocateZeroedValues(long[] lengths, int count) throws CorruptDataException {
-    int start = arenaLength;
-    allocateValues(lengths, count);
+    int room = depth == 1 ? spacing : 0;
+    int start = allocate(sumOf(lengths, count) + count * room);
+    layOut(lengths, count, start + room, room);
     Arrays.fill(arena, start, arenaLength, (byte) 0);
   }
 
   /** Turns lengths into the spans of the next bytes of the text. */
   void takeText(long[] lengths, int count) throws CorruptDataException {
-    layOut(lengths, count, takeText(sumOf(lengths, count)));
+    layOut(lengths, count, takeText(sumOf(lengths, count)), 0);
   }
 
   /** Returns where the next bytes of the text are in the arena. */
@@ -294,12 +309,12 @@ public final class ColumnReader {
     depth--;
   }
 
-  private static void layOut(long[] lengths, int count, int offset) {
+  private static void layOut(long[] lengths, int count, int offset, int spacing) {
     long next = Span.of(offset, 0);
     for (int index = 0; index < count; index++) {
       long length = lengths[index];
       lengths[index] = next | length;
-      next += length << 32;
+      next += (length + spacing) << 32;
     }
   }
 }

@@ -22,4 +22,8 @@ public abstract class Encoding {
   public String name() {
     return name;
   }
+
+  boolean hasTag(int tag) {
+    return tag >= firstTag && tag < firstTag + variants;
+  }
 }

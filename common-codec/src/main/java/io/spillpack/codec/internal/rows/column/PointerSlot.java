@@ -149,13 +149,28 @@ final class PointerSlot extends SlotEncoding {
     long[] positions = reader.readIndexes(exceptionCount, presentCount);
     positions[exceptionCount] = -1;
     long[] exceptions = reader.readNumbers("exceptions", exceptionCount);
+    table.data[table.slot] = data;
+    if (kind == PADDED && presentCount - exceptionCount == table.count) {
+      reader.readValues("values", data, table.count);
+      pointEveryRow(data, table.cursors, table.words[table.slot], table.count);
+      return;
+    }
     long[] values = reader.readValues("values", presentCount - exceptionCount);
     if (presentCount < table.count) {
       Arrays.fill(table.words[table.slot], 0, table.count, 0);
     }
     Arrays.fill(data, 0, table.count, 0);
-    table.data[table.slot] = data;
     point(table, kind, reader.arena(), values, positions, exceptions);
+  }
+
+  /** The usual case of {@link #point}, in a form that the JIT turns into vector instructions. */
+  private static void pointEveryRow(long[] values, long[] cursors, long[] words, int count) {
+    for (int row = 0; row < count; row++) {
+      long length = values[row] & 0xFFFFFFFFL;
+      long cursor = cursors[row];
+      words[row] = cursor << 32 | length;
+      cursors[row] = cursor + ((length + 7) & ~7L);
+    }
   }
 
   private static void point(
