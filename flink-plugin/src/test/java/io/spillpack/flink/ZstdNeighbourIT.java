@@ -81,7 +81,10 @@ class ZstdNeighbourIT {
     }
   }
 
+  /** Checked here, since Flink's client waits for ever on a job whose jar is missing. */
   private static Path path(String jar) {
-    return Path.of(System.getProperty("neighbours"), jar).toAbsolutePath();
+    Path path = Path.of(System.getProperty("neighbours"), jar).toAbsolutePath();
+    assertThat(path).as("the jar that `mvn verify` copies").exists();
+    return path;
   }
 }
