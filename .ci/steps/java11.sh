@@ -17,9 +17,10 @@ check_join() {
   jar=$(realpath "$1-plugin/target/spillpack-$1"-*[0-9].jar)
   maven --quiet --projects "$1-plugin" --also-make compile dependency:build-classpath "${@:3}" \
     -Dmaven.main.skip -Dmaven.resources.skip -DexcludeGroupIds=io.spillpack -Dmdep.outputFile="$work/$1"
+  # The answer has a file of its own, since another thread's log could land in the middle of its line.
   (cd "$work" && SPARK_LOCAL_IP=127.0.0.1 timeout 600 "$java11/bin/java" "${options[@]}" \
-    -cp "$jar:$(cat "$1")" "$checkout/.ci/java11/$2.java" >output 2>&1)
-  expect "the answer of $1's join" grep -x 'answer 200010000' "$work/output"
+    -cp "$jar:$(cat "$1")" "$checkout/.ci/java11/$2.java" >answer 2>output)
+  expect "the answer of $1's join" diff <(echo 'answer 200010000') "$work/answer"
   expect "no failure of the row encoder" test "$(grep -c 'row encoder failed' "$work/output")" = 0
 }
 
