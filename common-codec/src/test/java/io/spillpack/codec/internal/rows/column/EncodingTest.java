@@ -1,6 +1,7 @@
 package io.spillpack.codec.internal.rows.column;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.internal.Bytes;
@@ -162,6 +163,20 @@ class EncodingTest {
   private void finishReading(List<ColumnReport> report) throws CorruptDataException {
     reader.finish();
     chosen.add(report.get(1).encoding());
+    assertBothPassTheLimitOfEntriesTogether();
+  }
+
+  /** A writer that counted fewer entries than the reader could write a block that is refused. */
+  private void assertBothPassTheLimitOfEntriesTogether() throws CorruptDataException {
+    for (int step = Integer.highestOneBit(Limits.maxEntries(BLOCK_LENGTH)); step > 0; step /= 2) {
+      writer.spend(step);
+      if (writer.isWithinLimits()) {
+        reader.spend(step);
+      } else {
+        writer.spend(-step);
+      }
+    }
+    assertThatThrownBy(() -> reader.spend(1)).hasMessageContaining("more entries than the limit");
   }
 
   private byte[] bytesOf(long span) {
