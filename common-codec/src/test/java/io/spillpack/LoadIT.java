@@ -11,11 +11,13 @@ import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
 import io.spillpack.testing.Threads;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -32,6 +34,11 @@ class LoadIT {
   void abandonedStreamsLeakNothing() throws Exception {
     // With the heap touched at the start, what the process gains later is native memory.
     ChildJvm.run(directory, "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", Abandon.class.getName());
+  }
+
+  @Test
+  void aThousandReadersHoldABlockEachAndNoContext() throws Exception {
+    ChildJvm.run(directory, "-Xmx192m", Merge.class.getName());
   }
 
   @Test
@@ -93,6 +100,28 @@ class LoadIT {
           new SpillpackOutputStream(OutputStream.nullOutputStream(), compression).write(data);
           assertThat(Streams.open(stream).read()).isEqualTo(data[0]);
         }
+      }
+    }
+  }
+
+  /** Opens as many streams as a sorter does that merges all its spills at once. */
+  static final class Merge {
+    public static void main(String[] unused) throws IOException {
+      byte[] data = TestData.rows(300_000, 1);
+      byte[] stream = Streams.compress(data, Compression.auto());
+      assertThat(Streams.decompress(stream)).isEqualTo(data);
+      long contexts = Resources.zstdContexts();
+      List<InputStream> readers = new ArrayList<>();
+      while (readers.size() < 1000) {
+        InputStream reader = Streams.open(stream);
+        reader.skipNBytes(data.length / 2);
+        readers.add(reader);
+      }
+
+      assertThat(Resources.retainedHeap()).isBetween(100L * MIB, 140L * MIB);
+      assertThat(Resources.zstdContexts()).isPositive().isEqualTo(contexts);
+      for (InputStream reader : readers) {
+        assertThat((byte) reader.read()).isEqualTo(data[data.length / 2]);
       }
     }
   }
