@@ -21,6 +21,14 @@ public interface Cluster {
     return stopwatch.with(run(workload, scale, stopwatch));
   }
 
+  /** Fails a trial whose answer may be right, but whose figures are not those of the row codec. */
+  static void requireNoFallbacks(long fallbacks) {
+    if (fallbacks > 0) {
+      throw new IllegalStateException(
+          "Spillpack's row encoder failed on " + fallbacks + " blocks, which went to zstd instead");
+    }
+  }
+
   /** Starts a cluster. */
   @FunctionalInterface
   interface Starter {

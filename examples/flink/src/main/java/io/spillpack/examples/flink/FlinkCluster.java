@@ -98,6 +98,8 @@ public final class FlinkCluster implements Cluster {
     try (FileWrites writes = new FileWrites()) {
       JobExecutionResult result = stopwatch.time(() -> cluster.executeJobBlocking(job));
       Map<String, Long> bytes = writes.stop();
+      Cluster.requireNoFallbacks(
+          Gauges.total("spill.fallbacks") + Gauges.total("shuffle.fallbacks"));
       return new Outcome(
           result.<Long>getAccumulatorResult(DigestSink.ROWS),
           result.<Long>getAccumulatorResult(DigestSink.DIGEST),

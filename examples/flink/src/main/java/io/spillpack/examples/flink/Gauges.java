@@ -10,15 +10,17 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
 
-/** A metric reporter through which this JVM reads Spillpack's totals for its own TaskManager. */
+/** A metric reporter through which this JVM reads Spillpack's totals for its TaskManagers. */
 public final class Gauges implements MetricReporter, MetricReporterFactory {
   private static final String GROUP = ".spillpack.";
   private static final Map<String, Gauge<?>> TOTALS = new ConcurrentHashMap<>();
 
   /** Returns a total such as {@code spill.rawBytes}, or 0 on a cluster without Spillpack. */
   static long total(String name) {
-    Gauge<?> gauge = TOTALS.get(name);
-    return gauge == null ? 0 : ((Number) gauge.getValue()).longValue();
+    return TOTALS.entrySet().stream()
+        .filter(gauge -> gauge.getKey().endsWith(GROUP + name))
+        .mapToLong(gauge -> ((Number) gauge.getValue().getValue()).longValue())
+        .sum();
   }
 
   @Override
@@ -40,7 +42,7 @@ public final class Gauges implements MetricReporter, MetricReporterFactory {
     if (metric instanceof Gauge<?> gauge
         && identifier.contains(GROUP)
         && !group.getAllVariables().containsKey("<job_id>")) {
-      TOTALS.put(identifier.substring(identifier.lastIndexOf(GROUP) + GROUP.length()), gauge);
+      TOTALS.put(identifier, gauge);
     }
   }
 

@@ -130,6 +130,7 @@ public final class SparkCluster implements Cluster {
     private long shuffleBytes;
     private long spillBytes;
     private long codecMemoryBytes;
+    private long fallbacks;
 
     @Override
     public synchronized void onStageCompleted(SparkListenerStageCompleted stage) {
@@ -142,11 +143,14 @@ public final class SparkCluster implements Cluster {
         if (accumulator.name().equals(Option.apply("spillpack.peakBufferBytes"))) {
           long peak = Long.parseLong(accumulator.value().get().toString());
           codecMemoryBytes = Math.max(codecMemoryBytes, peak);
+        } else if (accumulator.name().equals(Option.apply("spillpack.fallbacks"))) {
+          fallbacks += Long.parseLong(accumulator.value().get().toString());
         }
       }
     }
 
     synchronized Outcome with(long rows, long digest) {
+      Cluster.requireNoFallbacks(fallbacks);
       return new Outcome(rows, digest, shuffleBytes, spillBytes, codecMemoryBytes);
     }
   }
