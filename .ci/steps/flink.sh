@@ -22,6 +22,7 @@ if [[ $FULL == true ]]; then
   suites 1.20.3 17 "$every_suite,DifferentialCheck"
   suites 2.3.0 25 "$every_suite"
   suites 2.3.0 17 DifferentialCheck
+  suites 2.2.1 17 "$every_suite"
   suites 1.19.3 17 UnsupportedFlinkCheck
   # The other suites choose their own codecs, or test what is the same under all.
   for codec in rows zstd lz4 snappy pglz none; do
