@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests the Flink plugin's built jar where `mvn verify` does not: on Flink 1.20, on JDK 25, under
+# Tests the Flink plugin's built jar where `mvn verify` does not: on other Flinks, on JDK 25, under
 # each codec, against stock Flink on TPC-H and random schemas, and on a Flink that is too old.
 # shellcheck source=.ci/lib.sh
 source .ci/lib.sh
