@@ -86,10 +86,14 @@ final class ArrayValues extends ValueEncoding {
       }
       sizes[index] = size;
       int element = 0;
-      if (variant < POINTERS && hasNoNulls(bytes, offset + unit, offset + slots, unit)) {
+      if (isPlain(variant) && hasNoNulls(bytes, offset + unit, offset + slots, unit)) {
         Arrays.fill(nulls, groups, groups + slots / unit - 1, 0);
         groups += slots / unit - 1;
-        Words.get(bytes, offset + slots, size, width, elements, present);
+        if (variant == POINTERS) {
+          cursor = followAll(bytes, offset, slots, size, length, elements, present);
+        } else {
+          Words.get(bytes, offset + slots, size, width, elements, present);
+        }
         present += size;
         element = size;
       }
@@ -121,6 +125,21 @@ final class ArrayValues extends ValueEncoding {
       }
     }
     return present;
+  }
+
+  /** Lists an array's values and returns where they end, or -1 unless they lie in order. */
+  private static int followAll(
+      byte[] bytes, int offset, int slots, int size, int length, long[] elements, int first) {
+    int cursor = slots + size * Long.BYTES;
+    for (int element = 0; element < size; element++) {
+      long word = Bytes.getLong(bytes, offset + slots + element * Long.BYTES);
+      if (!Pointers.isNext(word, bytes, offset, cursor, length)) {
+        return -1;
+      }
+      elements[first + element] = word + Span.of(offset, 0);
+      cursor += Span.padded(Span.length(word));
+    }
+    return cursor;
   }
 
   /** Returns whether a value is a long array of bytes or shorts, which no variant takes. */
@@ -215,8 +234,12 @@ final class ArrayValues extends ValueEncoding {
       int slots = headerLength(size, unit);
       int cursor = Span.padded(slots + size * width);
       Bytes.putInt(arena, offset, size);
-      if (variant < POINTERS && NumberColumn.areZero(nulls, group, group + slots / unit - 1)) {
-        Words.put(elements, next, size, width, arena, offset + slots);
+      if (isPlain(variant) && NumberColumn.areZero(nulls, group, group + slots / unit - 1)) {
+        if (variant == POINTERS) {
+          pointAtAll(arena, offset, slots, size, elements, next);
+        } else {
+          Words.put(elements, next, size, width, arena, offset + slots);
+        }
         group += slots / unit - 1;
         next += size;
         continue;
@@ -244,12 +267,29 @@ final class ArrayValues extends ValueEncoding {
     }
   }
 
+  private static void pointAtAll(
+      byte[] arena, int offset, int slots, int size, long[] elements, int first) {
+    int cursor = slots + size * Long.BYTES;
+    for (int element = 0; element < size; element++) {
+      long value = elements[first + element];
+      int length = Span.length(value);
+      Span.copyIntoZeros(arena, Span.offset(value), arena, offset + cursor, length);
+      Bytes.putLong(arena, offset + slots + element * Long.BYTES, Span.of(cursor, length));
+      cursor += Span.padded(length);
+    }
+  }
+
   private static void put(byte[] arena, int offset, int width, long word) {
     if (width == Long.BYTES) {
       Bytes.putLong(arena, offset, word);
     } else {
       Bytes.putInt(arena, offset, (int) word);
     }
+  }
+
+  /** Returns whether all elements are stored alike, unlike Flink's strings. */
+  private static boolean isPlain(int variant) {
+    return variant != (POINTERS | FLINK);
   }
 
   private static boolean isInline(int variant, long span) {

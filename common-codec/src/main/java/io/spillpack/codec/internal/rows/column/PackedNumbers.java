@@ -32,14 +32,7 @@ final class PackedNumbers extends NumberEncoding {
     output = writer.reserve(length + 2 * Long.BYTES);
     int start = writer.outputLength();
     long[] numbers = column.numbers;
-    int done =
-        width <= Byte.SIZE
-            ? packEights(numbers, count, base, width, output, start)
-            : width <= 2 * Byte.SIZE
-                ? packFours(numbers, count, base, width, output, start)
-                : 2 * width <= WIDEST_IN_WORD
-                    ? packPairs(numbers, count, base, width, output, start)
-                    : 0;
+    int done = packGroups(numbers, count, base, width, output, start);
     pack(numbers, done, count, base, width, output, start + done / Byte.SIZE * width);
     writer.advanceTo(start + length);
     return true;
@@ -59,8 +52,23 @@ final class PackedNumbers extends NumberEncoding {
     }
   }
 
-  // Eight numbers end on a byte. The three methods below pack as many whole eights as there are,
-  // with fewer stores than pack and no wait for the number before, and return how many that was.
+  /**
+   * Eight numbers end on a byte. This packs as many whole eights as there are, with fewer stores
+   * than {@link #pack} and less waiting for the number before, and returns how many that was.
+   */
+  private static int packGroups(
+      long[] numbers, int count, long base, int width, byte[] output, int position) {
+    if (width <= Byte.SIZE) {
+      return packEights(numbers, count, base, width, output, position);
+    } else if (width <= 2 * Byte.SIZE) {
+      return packFours(numbers, count, base, width, output, position);
+    } else if (2 * width > WIDEST_IN_WORD) {
+      return 0;
+    }
+    return 2 * width % Byte.SIZE == 0
+        ? packAlignedPairs(numbers, count, base, width, output, position)
+        : packPairs(numbers, count, base, width, output, position);
+  }
 
   private static int packEights(
       long[] numbers, int count, long base, int width, byte[] output, int position) {
@@ -88,6 +96,19 @@ final class PackedNumbers extends NumberEncoding {
       Bytes.putLong(output, position + Long.BYTES, second >>> (Long.SIZE - 4 * width));
     }
     return index;
+  }
+
+  /** Packs pairs that end on a byte, as the fractions of floats do. */
+  private static int packAlignedPairs(
+      long[] numbers, int count, long base, int width, byte[] output, int position) {
+    long scale = 1L << width;
+    long bases = base + base * scale;
+    int step = 2 * width / Byte.SIZE;
+    int whole = count & -8;
+    for (int index = 0; index < whole; index += 2, position += step) {
+      Bytes.putLong(output, position, numbers[index] + numbers[index + 1] * scale - bases);
+    }
+    return whole;
   }
 
   private static int packPairs(
