@@ -139,6 +139,24 @@ class RowCodecTest {
   }
 
   @ParameterizedTest
+  @EnumSource(names = {"FLINK_SPILL", "FLINK_SHUFFLE"})
+  void pointersAndSmallNumbersSeldomPassForHeaders(Framing framing) throws IOException {
+    Random random = Seeds.random(1);
+    Field small = Field.longs(() -> 8L * random.nextInt(1, 8));
+    Field word = Field.bytes(() -> TestData.noise(8, random.nextInt()));
+    for (List<Field> fields : List.of(List.of(small, small, small), List.of(small, word, word))) {
+      byte[] records = framing.records(fields, 600);
+      int misread = 0;
+      for (int cut = 0; cut < 200; cut++) {
+        byte[] block = Arrays.copyOfRange(records, cut, records.length);
+        misread += check(block).map(BlockReport::records).orElse(0) < 590 ? 1 : 0;
+      }
+      // A chain that starts with the block is believed, so a few cuts fall on a false one.
+      assertThat(misread).isLessThan(25);
+    }
+  }
+
+  @ParameterizedTest
   @EnumSource
   void aFullBufferIsCutAfterItsLastWholeRecord(Framing framing) {
     for (int records : new int[] {30, 600}) {

@@ -34,8 +34,8 @@ public final class RecordFinder {
    */
   private static final int BYTES_PER_FALSE_START = 256 * JUDGED_BLOCKS;
 
-  /** Lets a short block be searched to its end. */
-  private static final int LEAST_BUDGET = 256 * BYTES_PER_FALSE_START;
+  /** Lets a short block be searched past the end of a nested row, which has many small numbers. */
+  private static final int LEAST_BUDGET = 512 * BYTES_PER_FALSE_START;
 
   private final Shape shape;
   private RecordLayout layout = RecordLayouts.ALL[0];
@@ -50,19 +50,26 @@ public final class RecordFinder {
     return layout;
   }
 
-  /** Returns where the first chain of any layout starts, or -1. */
+  /** Returns where the first credible chain of any layout starts, or -1. */
   public int findFirst(byte[] block, int from, int end) {
     bytesLeftToJudge = Math.max((long) JUDGED_BLOCKS * (end - from), LEAST_BUDGET);
     int limit = Math.min(end - Long.BYTES, from + SEARCH_LIMIT);
+    int first = -1;
     for (int offset = from; (offset = nextCandidate(block, offset, limit)) >= 0; offset++) {
       // A sorter's stream has a count before its first record.
-      RecordLayout found = layoutAt(block, offset, end, offset - from <= Integer.BYTES);
-      if (found != null) {
+      boolean atStart = offset == from || offset == from + Integer.BYTES;
+      RecordLayout found = layoutAt(block, offset, end, atStart);
+      if (found == null) {
+        continue;
+      }
+      int reach = atStart ? offset : endOfDoubt(found, block, offset, end);
+      if (first < 0 || reach < limit) {
         layout = found;
-        return offset;
+        first = offset;
+        limit = Math.min(limit, reach);
       }
     }
-    return -1;
+    return first;
   }
 
   /**
@@ -137,7 +144,14 @@ public final class RecordFinder {
   }
 
   private static int scan(byte[] block, int from, int limit) {
-    for (int offset = from; offset < limit; offset++) {
+    int offset = from;
+    for (; offset < limit - Long.BYTES; offset += Long.BYTES) {
+      long marks = RecordLayouts.possibleStarts(block, offset);
+      if (marks != 0) {
+        return offset + Long.numberOfTrailingZeros(marks) / Byte.SIZE;
+      }
+    }
+    for (; offset < limit; offset++) {
       if (RecordLayouts.mayStartRecord(block, offset)) {
         return offset;
       }
@@ -182,5 +196,19 @@ public final class RecordFinder {
     bytesLeftToJudge -= length;
     return bytesLeftToJudge >= 0
         && shape.looksLikeRow(block, Span.of(start + layout.headerLength, length));
+  }
+
+  /**
+   * Returns up to where a true chain may still start, if this one is of a kind that rows make by
+   * chance. A small number that is read a byte off is a multiple of 256, and leaps over true
+   * records. In rows of one length, a pointer to the last word reads as the sorter's header.
+   */
+  private static int endOfDoubt(RecordLayout layout, byte[] block, int start, int end) {
+    int first = layout.bodyLength(block, start, end);
+    int next = start + layout.headerLength + first;
+    int second = layout.bodyLength(block, next, end);
+    boolean doubtful =
+        first % 256 == 0 || second % 256 == 0 || layout == RecordLayouts.SPARK_SORTER;
+    return doubtful ? next + layout.headerLength + second : start;
   }
 }

@@ -10,10 +10,12 @@ public final class RecordLayouts {
   /** Has nothing but rows, and so takes no bytes in a block that has no records. */
   public static final RecordLayout PLAINEST = new LengthPrefixed(0, "length-prefixed", false);
 
+  static final RecordLayout SPARK_SORTER = new LengthPrefixed(1, "spark-sorter", true);
+
   static final RecordLayout[] ALL = {
     new FlinkPairs(),
     PLAINEST,
-    new LengthPrefixed(1, "spark-sorter", true),
+    SPARK_SORTER,
     new SparkKeyValueSorter(),
     new FlinkShuffle(),
     new FlinkTimedShuffle(),
@@ -49,6 +51,29 @@ public final class RecordLayouts {
     boolean bigEndianLength = (word & 0xE0FF) == 0 && word != 0;
     boolean littleEndianLength = (word & 0x0FE0_0007) == 0 && word != 0;
     return bigEndianLength || littleEndianLength;
+  }
+
+  /** Applies {@link #mayStartRecord} to eight offsets, and sets a bit in the byte of each. */
+  static long possibleStarts(byte[] block, int offset) {
+    long first = Bytes.getLong(block, offset);
+    long second = Bytes.getLong(block, offset + 1);
+    long third = Bytes.getLong(block, offset + 2);
+    long fourth = Bytes.getLong(block, offset + 3);
+    long notBigEndian = nonzeroBytes(first | (second & inEachByte(0xE0)));
+    long notLittleEndian =
+        nonzeroBytes(
+            (first & inEachByte(0x07)) | (third & inEachByte(0xE0)) | (fourth & inEachByte(0x0F)));
+    return nonzeroBytes(first | second | third | fourth) & ~(notBigEndian & notLittleEndian);
+  }
+
+  private static long inEachByte(int mask) {
+    return mask * 0x0101010101010101L;
+  }
+
+  /** Returns the top bit of each byte that is not zero. */
+  private static long nonzeroBytes(long word) {
+    long low = inEachByte(0x7F);
+    return (((word & low) + low) | word) & ~low;
   }
 
   private static int rowLengthOrNone(int length) {
