@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.runtime.io.compression.BlockCompressor;
 import org.apache.flink.runtime.io.compression.Lz4BlockCompressor;
 
@@ -30,7 +31,13 @@ final class StockSpills {
   /** Flink's file puts a type and a length before each compressed block. */
   private static final int BLOCK_HEADER = 2 * Integer.BYTES;
 
+  /**
+   * A small spill has too few pages to sample, and LZ4 takes a few milliseconds for all of them.
+   */
+  private static final int MEASURED_BYTES = 1 << 20;
+
   private final Figures figures;
+  private final AtomicLong countedBytes = new AtomicLong();
   private final BlockCompressor lz4 = new Lz4BlockCompressor();
 
   /** One for each method of that class, which keeps a join's two sides apart. */
@@ -61,7 +68,10 @@ final class StockSpills {
             method.get(), unused -> new SizeEstimator(this::lz4Length, Integer.MAX_VALUE));
     return (page, length) -> {
       long start = System.nanoTime();
-      figures.countStock(estimator.estimate(page, 0, length, PageVariety.of(page, length)));
+      figures.countStock(
+          countedBytes.addAndGet(length) <= MEASURED_BYTES
+              ? lz4Length(page, 0, length)
+              : estimator.estimate(page, 0, length, PageVariety.of(page, length)));
       figures.countEstimateTime(System.nanoTime() - start);
     };
   }
