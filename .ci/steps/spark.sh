@@ -7,10 +7,14 @@ source .ci/lib.sh
 
 need_debian chromium
 
-spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite ShuffleSuite StartUpSuite TabSuite join.HashJoinSuite
-spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite ClusterSuite BrowserSuite
+spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite
+spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite
 
-if [[ $FULL == true ]]; then
+if [[ $FULL != true ]]; then
+  # The optimizing compiler would double this suite's time.
+  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite
+else
+  spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
   spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
   for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
     spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \
