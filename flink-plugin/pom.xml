@@ -193,6 +193,8 @@
           <classesDirectory>${project.build.directory}/${project.build.finalName}.jar</classesDirectory>
           <classpathDependencyExcludes>io.spillpack:spillpack-codec</classpathDependencyExcludes>
           <excludedGroups>${flink.test.excluded}</excludedGroups>
+          <!-- A MiniCluster can hang as it starts, in a wait that no test's timeout can interrupt. -->
+          <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
           <argLine>-Xmx2g ${flink.test.options} --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <flink.version>${flink.version}</flink.version>
