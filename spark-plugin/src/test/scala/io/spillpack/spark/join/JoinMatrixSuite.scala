@@ -46,9 +46,13 @@ class JoinMatrixSuite extends JoinSuite {
   test("collated columns") {
     withPlugin(memory(1024): _*) { application =>
       createTables(application)
-      val collations =
-        if (application.context.version.startsWith("3.")) Seq("")
-        else Seq("COLLATE UTF8_LCASE", "COLLATE UNICODE_CI", "COLLATE UTF8_BINARY_RTRIM")
+      val ignoringCase = Seq("COLLATE UTF8_LCASE", "COLLATE UNICODE_CI")
+      // Collations came with Spark 4.0, and those that trim with 4.1.
+      val collations = application.context.version.take(3) match {
+        case "3.5" => Seq("")
+        case "4.0" => ignoringCase
+        case _ => ignoringCase :+ "COLLATE UTF8_BINARY_RTRIM"
+      }
       for (collation <- collations) {
         val key = s"(IF(id % 2 = 0, 'key ', 'KEY ') || k || REPEAT(' ', INT(id % 3))) $collation"
         def side(name: String) = s"(SELECT id, $key AS k, pad FROM $name) $name"
