@@ -22,7 +22,9 @@ abstract class ComparingSuite extends SparkSuite {
   }
 
   private def assertAsStock(ours: Decisions, stock: Decisions) = {
-    def isNear(found: Int, expected: Int) = (found - expected).abs <= Tolerance * expected
+    // No partition is reported as smaller than it is on disk, so `none` may give more tasks.
+    def isNear(found: Int, expected: Int) =
+      (found - expected).abs <= Tolerance * expected || codec == "none" && found > expected
     assertSameRows(ours.answer, stock.answer)
     assert(ours.joins == stock.joins)
     assert(stock.splits.subsetOf(ours.splits))
