@@ -179,7 +179,8 @@ class ShuffleIT {
 
   private static void assertFramed(Job job) {
     if (Codec.current().equals("none")) {
-      assertThat(job.added("shuffle.uncheckedBuffers")).isPositive();
+      // Every buffer that is not full gains a header.
+      assertThat(job.added("shuffle.storedBytes")).isGreaterThan(job.added("shuffle.rawBytes"));
     } else {
       assertThat(job.shuffleMethods).containsAnyElementsOf(Codec.methodsOf(Codec.current()));
       assertThat(job.added("shuffle.storedBytes")).isLessThan(job.added("shuffle.rawBytes") / 2);

@@ -8,9 +8,12 @@ import io.spillpack.frame.FrameHeader
 /** Tells which codec wrote a file. */
 object Blocks {
 
-  /** The method of each block, or just `stock` for Spark's lz4. Fails on any other bytes. */
+  /** How Spark's lz4 and snappy begin, and the tests' `DeflateCodec`. */
+  private val StockStarts = Seq("LZ4Block", "\u0082SNAPPY", "x\u009c").map(_.getBytes(ISO_8859_1))
+
+  /** The method of each block, or just `stock` for the user's codec. Fails on any other bytes. */
   def methodsIn(file: Array[Byte]): Seq[String] =
-    if (file.startsWith("LZ4Block".getBytes(ISO_8859_1))) Seq("stock")
+    if (StockStarts.exists(start => file.startsWith(start))) Seq("stock")
     else {
       val bytes = ByteBuffer.wrap(file)
       val header = new FrameHeader
