@@ -3,4 +3,4 @@
 # shellcheck source=benchmarks/engines.sh
 source benchmarks/engines.sh
 build_engines
-run_class io.spillpack.benchmarks.SparkJoins spark-join-fits "${1:-3}"
+run_class io.spillpack.benchmarks.SparkJoins spark-join-fits "${1:-9}"
