@@ -33,6 +33,7 @@ final class JoinMemory extends MemoryConsumer {
   private volatile boolean acquiring;
   private long pages;
   private long reserve;
+  private long addedReserve;
   private long spare;
   private int spareShift = 2;
   private long ceiling = Long.MAX_VALUE;
@@ -107,7 +108,24 @@ final class JoinMemory extends MemoryConsumer {
 
   /** Returns how many bytes the buffers of files and the key filter may have together. */
   long reserve() {
-    return Math.max(reserve, LEAST_RESERVE);
+    return Math.max(reserve + addedReserve, LEAST_RESERVE);
+  }
+
+  /**
+   * The reserve cannot be spilled, so at its largest it leaves half the peak to other operators.
+   */
+  long largestReserve() {
+    return Math.min(4 * reserve, peak / 2);
+  }
+
+  /** Grows the reserve towards its largest, for a pass whose table is empty and will stay so. */
+  void enlargeReserve() {
+    addedReserve = acquire(Math.max(0, largestReserve() - reserve));
+  }
+
+  void restoreReserve() {
+    release(addedReserve);
+    addedReserve = 0;
   }
 
   /** Returns how many more bytes the table may ask for. */
@@ -160,6 +178,7 @@ final class JoinMemory extends MemoryConsumer {
   /** Gives back all but the pages, which their table frees. */
   void close() {
     releaseSpare();
+    restoreReserve();
     release(reserve);
     reserve = 0;
   }

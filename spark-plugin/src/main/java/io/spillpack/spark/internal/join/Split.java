@@ -24,8 +24,11 @@ final class Split {
   /** One file of the pass is being read, or two in the passes of a hot key. */
   private static final int READERS = 2;
 
+  private final JoinDefinition join;
   private final boolean buildsLeft;
   private final int depth;
+  private final BatchFiles files;
+  private final int blockSize;
   private final Batch[] batches;
   private final boolean[] spilled;
   private final KeyFilter filter;
@@ -33,12 +36,23 @@ final class Split {
 
   /** Makes as many batches as the reserve has buffers for. None is spilled yet. */
   Split(JoinDefinition join, boolean buildsLeft, int depth, BatchFiles files, long reserve) {
+    this(join, buildsLeft, depth, files, reserve, blockSize(files, reserve));
+  }
+
+  private Split(
+      JoinDefinition join,
+      boolean buildsLeft,
+      int depth,
+      BatchFiles files,
+      long reserve,
+      int blockSize) {
+    this.join = join;
     this.buildsLeft = buildsLeft;
     this.depth = depth;
+    this.files = files;
+    this.blockSize = blockSize;
     this.buildRow = new UnsafeRow(join.side(buildsLeft).fields);
-    int blockSize = blockSize(files, reserve);
-    long buffers = reserve / 4 * 3 / (blockSize + BatchFile.PIECE);
-    this.batches = new Batch[(int) Math.max(2, Math.min(buffers - READERS, MOST_BATCHES))];
+    this.batches = new Batch[batchCount(reserve, blockSize)];
     for (int batch = 0; batch < batches.length; batch++) {
       batches[batch] = Batch.empty(join, files, blockSize, depth + 1);
     }
@@ -61,6 +75,35 @@ final class Split {
 
   boolean isSpilled(long code) {
     return spilled[batchOf(code)];
+  }
+
+  boolean isAllSpilled() {
+    for (boolean isSpilled : spilled) {
+      if (!isSpilled) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Returns whether a reserve has buffers for so many batches that widening is worth a copy. */
+  boolean gainsFrom(long reserve) {
+    return batchCount(reserve, blockSize) >= 2 * batches.length;
+  }
+
+  /** Moves the build rows, which must all be spilled, to a split with more batches. */
+  Split widen(long reserve, JoinKey buildKey) throws IOException {
+    finishBuildSide();
+    Split wider = new Split(join, buildsLeft, depth, files, reserve, blockSize);
+    Arrays.fill(wider.spilled, true);
+    for (Batch batch : batches) {
+      BatchFile file = batch.side(buildsLeft);
+      for (UnsafeRow row; (row = file.next()) != null; ) {
+        buildKey.read(row);
+        wider.writeBuildRow(buildKey.code(), row, file.matched());
+      }
+    }
+    return wider;
   }
 
   void writeBuildRow(long code, UnsafeRow row, boolean matched) throws IOException {
@@ -132,6 +175,11 @@ final class Split {
   /** Hands over the batches, whose files must be finished. */
   void addBatchesTo(Collection<Batch> waiting) {
     Collections.addAll(waiting, batches);
+  }
+
+  private static int batchCount(long reserve, int blockSize) {
+    long buffers = reserve / 4 * 3 / (blockSize + BatchFile.PIECE);
+    return (int) Math.max(2, Math.min(buffers - READERS, MOST_BATCHES));
   }
 
   private void writeRecord(RowPages rows, long address) throws IOException {

@@ -37,13 +37,18 @@ final class SplittingPass extends Pass {
 
   @Override
   boolean load(UnsafeRow row, boolean hasMatched) throws IOException {
+    boolean shrank = false;
     while (split == null || !split.isSpilled(buildKey.code())) {
       if (table.add(buildKey, row, hasMatched)) {
         return true;
       }
       shrink();
+      shrank = true;
     }
     split.writeBuildRow(buildKey.code(), row, hasMatched);
+    if (shrank && split.isAllSpilled()) {
+      split = widened(split);
+    }
     return true;
   }
 
@@ -76,6 +81,7 @@ final class SplittingPass extends Pass {
   void finishProbing() throws IOException {
     if (split != null) {
       split.finishProbeSide();
+      memory.restoreReserve();
     }
   }
 
@@ -128,6 +134,21 @@ final class SplittingPass extends Pass {
   private void shrink() throws IOException {
     memory.lowerCeiling();
     split().spillSome(table);
+  }
+
+  /**
+   * Not even one batch has fitted, so each would have to be split again, with its probe rows. The
+   * empty table's memory can buffer more batches instead, which costs a copy of the rows so far.
+   */
+  private Split widened(Split narrow) throws IOException {
+    if (narrow.gainsFrom(memory.largestReserve())) {
+      memory.enlargeReserve();
+      if (narrow.gainsFrom(memory.reserve())) {
+        return narrow.widen(memory.reserve(), buildKey);
+      }
+      memory.restoreReserve();
+    }
+    return narrow;
   }
 
   private Split split() {

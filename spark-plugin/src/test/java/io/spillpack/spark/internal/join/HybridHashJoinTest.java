@@ -13,6 +13,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.spark.memory.MemoryConsumer;
 import org.junit.jupiter.api.Test;
@@ -60,6 +61,36 @@ class HybridHashJoinTest {
       rig.check();
       assertThat(rig.join.batches()).isGreaterThan(30);
       assertThat(rig.join.rawSpillBytes()).as("more than both inputs").isGreaterThan(12 * MIB);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whenNoBatchFitsTheSplitWidensAndWritesProbeRowsOnce(JoinKind kind) throws IOException {
+    try (JoinRig rig = rig(MIB, 12_000)) {
+      rig.kind = kind;
+      rig.condition = JoinRig.Condition.HALF;
+      rig.check();
+      assertThat(rig.join.batches()).isBetween(20L, 65L);
+      assertThat(rig.join.rawSpillBytes()).as("inputs of 23 MiB").isBetween(22 * MIB, 32 * MIB);
+    }
+  }
+
+  @Test
+  void aWiderSplitLeavesHalfTheMemoryToTheProbeSide() throws IOException {
+    try (JoinRig rig = rig(MIB, 12_000)) {
+      JoinRig.Rival rival = rig.new Rival();
+      AtomicInteger inputs = new AtomicInteger();
+      AtomicLong granted = new AtomicLong();
+      rig.onInput =
+          () -> {
+            if (inputs.incrementAndGet() == 13_000) {
+              granted.set(rival.acquireMemory(MIB));
+              rival.freeAll();
+            }
+          };
+      rig.check();
+      assertThat(granted.get()).isBetween(MIB / 2, MIB * 2 / 3);
     }
   }
 
