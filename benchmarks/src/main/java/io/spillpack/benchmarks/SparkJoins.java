@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 import java.util.zip.ZipFile;
 
@@ -150,27 +152,29 @@ public final class SparkJoins {
 
   private void tenfold() throws IOException {
     report.paragraph(
-        "%s joins lineitem and orders in 8 MiB. The figures are the median of %d runs after one to warm up."
-            .formatted(ours.name(), rounds));
+        "%s joins lineitem and orders in 8 MiB. The two sizes take turns. The figures are the median of %d runs after %d to warm up."
+            .formatted(ours.name(), rounds, WARM_UPS));
     report.table(1, List.of("TPC-H", "CPU s", "growth", "peak MiB", "spill MB"));
-    List<Double> seconds = new ArrayList<>();
-    for (double factor : List.of(0.1, 1.0)) {
-      JoinTrial trial = Join.of("lineitem", "orders", factor * SCALE_FACTOR_1, 8).trial();
-      List<Result> results = new ArrayList<>();
-      for (int round = 0; round <= rounds; round++) {
-        results.add(run(ours, "SF " + factor, trial));
+    NavigableMap<Double, List<Result>> resultsByFactor = new TreeMap<>();
+    for (int round = 1 - WARM_UPS; round <= rounds; round++) {
+      for (double factor : List.of(0.1, 1.0)) {
+        JoinTrial trial = Join.of("lineitem", "orders", factor * SCALE_FACTOR_1, 8).trial();
+        Result result = run(ours, "SF " + factor, trial);
+        if (round > 0) {
+          resultsByFactor.computeIfAbsent(factor, unused -> new ArrayList<>()).add(result);
+        }
       }
-      results.remove(0);
-      seconds.add(median(results, Result::joinCpuSeconds));
-      double last = seconds.get(seconds.size() - 1);
-      report.row(
-          List.of(
-              "SF " + factor,
-              number(last, 2),
-              number(last / seconds.get(0), 1),
-              number(median(results, Result::peakBytes) / 1048576, 1),
-              number(median(results, Result::spillBytes) / 1e6, 1)));
     }
+    double least = median(resultsByFactor.firstEntry().getValue(), Result::joinCpuSeconds);
+    resultsByFactor.forEach(
+        (factor, results) ->
+            report.row(
+                List.of(
+                    "SF " + factor,
+                    number(median(results, Result::joinCpuSeconds), 2),
+                    number(median(results, Result::joinCpuSeconds) / least, 1),
+                    number(median(results, Result::peakBytes) / 1048576, 1),
+                    number(median(results, Result::spillBytes) / 1e6, 1))));
   }
 
   private void tpch(String jarOfQueries) throws IOException {
