@@ -195,7 +195,11 @@
           <excludedGroups>${flink.test.excluded}</excludedGroups>
           <!-- A MiniCluster can hang as it starts, in a wait that no test's timeout can interrupt. -->
           <forkedProcessTimeoutInSeconds>3600</forkedProcessTimeoutInSeconds>
-          <argLine>-Xmx2g ${flink.test.options} --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
+          <!--
+            Flink's RPC replies through the common pool, which on JDK 25 and two cores has one thread.
+            A cluster that fails as it starts can block that thread, and with it every other cluster.
+          -->
+          <argLine>-Xmx2g -Djava.util.concurrent.ForkJoinPool.common.parallelism=8 ${flink.test.options} --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <flink.version>${flink.version}</flink.version>
             <neighbours>${project.build.directory}/neighbours</neighbours>
