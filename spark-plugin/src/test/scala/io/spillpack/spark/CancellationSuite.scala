@@ -19,6 +19,7 @@ class CancellationSuite extends SparkSuite {
     withPlugin(spillEvery(500)) { application =>
       val sorted =
         application.sql(s"SELECT id FROM RANGE(0, $Rows, 1, 1) SORT BY -id").rdd.map(_.getLong(0))
+      val olderThreads = threads()
       var cancelled = 0
 
       def resourcesAfter(jobs: Int): Resources = {
@@ -35,11 +36,11 @@ class CancellationSuite extends SparkSuite {
             assert(application.temporaryFiles.isEmpty)
           }
         }
-        resources()
+        resources(olderThreads)
       }
 
       val early = resourcesAfter(10)
-      // Anything that each job leaked would show forty times. Closed readers' threads end late.
+      // Anything that each job leaked would show forty times. Pooled threads end late.
       eventually(timeout(1.minute), interval(1.second)) {
         val late = resourcesAfter(50)
         assert(late.streamsAndScopes < early.streamsAndScopes + 40)
@@ -76,7 +77,15 @@ object CancellationSuite {
       row
     }
 
-  private def resources(): Resources = {
+  /** Leaves out those that read ahead, which stock Spark 3.5.0 leaks when a task is cancelled. */
+  private def threads(): Set[Thread] =
+    Thread.getAllStackTraces.keySet
+      .toArray(Array.empty[Thread])
+      .filter(_.getName != "read-ahead")
+      .toSet
+
+  /** Older threads do not count, since their ending would hide a leak. */
+  private def resources(olderThreads: Set[Thread]): Resources = {
     // The histogram collects the garbage first. Its columns: rank, instances, bytes, class.
     val histogram = ManagementFactory.getPlatformMBeanServer
       .invoke(
@@ -94,7 +103,7 @@ object CancellationSuite {
     Resources(
       instances("io\\.spillpack\\..*(Stream|TaskScope)"),
       instances("com\\.github\\.luben\\.zstd\\..*Ctx"),
-      ManagementFactory.getThreadMXBean.getThreadCount,
+      (threads() -- olderThreads).size,
       system.getOpenFileDescriptorCount,
       ManagementFactory.getMemoryMXBean.getHeapMemoryUsage.getUsed / 1024)
   }
