@@ -5,7 +5,7 @@
 
   <groupId>io.spillpack</groupId>
   <artifactId>spillpack-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>Spillpack</name>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.spillpack</groupId>
     <artifactId>spillpack-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>spillpack-cli</artifactId>
