@@ -22,11 +22,9 @@
     <module>common-codec</module>
     <module>spark-plugin</module>
     <module>flink-plugin</module>
-    <module>race</module>
     <module>cli</module>
     <module>examples/flink</module>
-    <module>harness</module>
-    <module>benchmarks</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -61,11 +59,6 @@
       <dependency>
         <groupId>io.spillpack</groupId>
         <artifactId>spillpack-codec</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.spillpack</groupId>
-        <artifactId>spillpack-race</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

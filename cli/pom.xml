@@ -23,10 +23,6 @@
       <artifactId>spillpack-codec</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.spillpack</groupId>
-      <artifactId>spillpack-race</artifactId>
-    </dependency>
-    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -14,6 +14,8 @@
   <description>The one jar that compresses the shuffles and spills of Spark 3.5 and 4.</description>
 
   <properties>
+    <!-- With -Dspark.line=4.3, CompileLines compiles for that line alone. -->
+    <spark.line/>
     <module.name>spillpack.spark</module.name>
     <scala.version>2.13.18</scala.version>
     <scalatest.version>3.2.19</scalatest.version>
@@ -165,7 +167,8 @@
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-XX:+UseSerialGC</argument>
                 <argument>-Xmx1g</argument>
-                <argument>${project.basedir}/src/build/CompileLines.java</argument>
+                <argument>-Dspark.line=${spark.line}</argument>
+                <argument>${project.basedir}/../tools/CompileLines.java</argument>
                 <argument>${project.basedir}</argument>
                 <argument>${project.build.directory}</argument>
                 <classpath/>
@@ -191,6 +194,18 @@
             <configuration>
               <sources combine.children="append">
                 <source>src/main/scala</source>
+              </sources>
+            </configuration>
+          </execution>
+          <!-- A benchmark that is written on the suites' fixtures is compiled with them. -->
+          <execution>
+            <id>benchmarks</id>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>${project.basedir}/../bench/spark/src/suites</source>
               </sources>
             </configuration>
           </execution>

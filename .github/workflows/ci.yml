@@ -37,8 +37,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-          # The full run builds release 0.1.0 from the history.
-          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -3,8 +3,8 @@ package io.spillpack.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
-import io.spillpack.internal.race.Contender;
-import io.spillpack.internal.race.Race;
+import io.spillpack.cli.race.Contender;
+import io.spillpack.cli.race.Race;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,10 +1,10 @@
 package io.spillpack.cli;
 
 import io.spillpack.Statistics;
+import io.spillpack.cli.race.Contender;
 import io.spillpack.codec.internal.history.HistoryBudget;
 import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
-import io.spillpack.internal.race.Contender;
 import io.spillpack.stream.SpillpackInputStream;
 import io.spillpack.stream.SpillpackOutputStream;
 import java.io.ByteArrayInputStream;

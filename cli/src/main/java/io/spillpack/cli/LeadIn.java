@@ -1,6 +1,6 @@
 package io.spillpack.cli;
 
-import io.spillpack.internal.race.Contender;
+import io.spillpack.cli.race.Contender;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

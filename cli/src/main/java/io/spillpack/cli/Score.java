@@ -1,8 +1,8 @@
 package io.spillpack.cli;
 
+import io.spillpack.cli.race.Contender;
+import io.spillpack.cli.race.Race;
 import io.spillpack.frame.Compression;
-import io.spillpack.internal.race.Contender;
-import io.spillpack.internal.race.Race;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.spillpack.cli;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
 import io.spillpack.CorruptDataException;
-import io.spillpack.internal.race.Contender;
+import io.spillpack.cli.race.Contender;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

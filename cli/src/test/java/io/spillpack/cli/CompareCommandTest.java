@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import io.spillpack.cli.race.Contender;
 import io.spillpack.frame.Compression;
-import io.spillpack.internal.race.Contender;
 import io.spillpack.settings.Settings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import io.spillpack.cli.race.Contender;
 import io.spillpack.frame.Compression;
-import io.spillpack.internal.race.Contender;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -47,7 +47,7 @@ class InspectCommandTest extends CommandTest {
         .contains("1,600,000", "every checksum matches");
   }
 
-  /** .ci/steps/compare.sh inspects the files of a real Flink. */
+  /** it/compare.sh inspects the files of a real Flink. */
   @Test
   void listsTheBuffersOfAFlinkShuffleFileUpToDamage() {
     String lz4 = "0500 0100 0c000000 04000000 03000000 30616263";

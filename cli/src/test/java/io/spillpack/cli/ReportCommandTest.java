@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import io.spillpack.internal.race.Contender;
+import io.spillpack.cli.race.Contender;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Works on made-up logs. .ci/steps/report.sh has Spark write real ones. */
+/** Works on made-up logs. it/report.sh has Spark write real ones. */
 class ReportCommandTest extends CommandTest {
   private static final String END = "{\"Event\":\"SparkListenerApplicationEnd\"}\n";
   private static final Map<String, Integer> ON =

@@ -3,8 +3,8 @@ package io.spillpack.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillpack.cli.race.Contender;
 import io.spillpack.frame.Compression;
-import io.spillpack.internal.race.Contender;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real file systems that are small or read-only, which .ci/steps/core.sh mounts. */
+/** Real file systems that are small or read-only, which it/core.sh mounts. */
 class DiskFaultIT extends FileFixture {
   private static final Path SMALL = mounted("small.dir");
   private static final Path READ_ONLY = mounted("read-only.dir");

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Whole results against stock Flink's, with spills forced. Run by .ci/steps/flink.sh: a slice, or
- * with FULL=true all 22 TPC-H queries and 40 random schemas.
+ * Whole results against stock Flink's, with spills forced. Run by it/flink.sh: a slice, or with
+ * FULL=true all 22 TPC-H queries and 40 random schemas.
  */
 class DifferentialCheck {
   private static final double SCALE = 0.05;

@@ -14,8 +14,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 /**
- * The job that .ci/steps/flink-standalone.sh gives to {@code flink run}. It shuffles and sorts
- * numbered rows on two TaskManagers, and writes them to files in a directory.
+ * The job that it/flink-standalone.sh gives to {@code flink run}. It shuffles and sorts numbered
+ * rows on two TaskManagers, and writes them to files in a directory.
  *
  * <p>Arguments: the directory, the count of rows, and {@code hang} or {@code finish}.
  */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Run by .ci/steps/flink.sh on Flink 1.19, whose internals are not those that the hook needs. */
+/** Run by it/flink.sh on Flink 1.19, whose internals are not those that the hook needs. */
 class UnsupportedFlinkCheck {
   @Test
   void theTaskManagerDoesNotStart() {

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Holds pglz to PostgreSQL's compiled library. Run by .ci/steps/postgres.sh. */
+/** Holds pglz to PostgreSQL's compiled library. Run by it/postgres.sh. */
 class PglzAgainstPostgresIT {
   private static final int SEEDS = Integer.getInteger("seeds", 2000);
   private static final int NO_LIMIT = Integer.MAX_VALUE;

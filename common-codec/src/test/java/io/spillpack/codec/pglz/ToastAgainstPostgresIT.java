@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Has a live server compress random values, and reads what it put on its pages. Run by
- * .ci/steps/postgres.sh, which starts the server and names it in psql's environment variables.
+ * it/postgres.sh, which starts the server and names it in psql's environment variables.
  */
 class ToastAgainstPostgresIT {
   private static final int SEEDS = Integer.getInteger("seeds", 2000);

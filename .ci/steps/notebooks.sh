@@ -1,9 +1,0 @@
-#!/usr/bin/env bash
-# Runs the notebooks, whose cells assert what their text claims.
-# shellcheck source=.ci/lib.sh
-source .ci/lib.sh
-
-for notebook in examples/notebooks/*.ipynb; do
-  expect "$notebook to be committed with its plots" grep -q '"image/png"' "$notebook"
-done
-examples/notebooks/run --check

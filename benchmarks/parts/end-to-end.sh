@@ -1,5 +1,0 @@
-# shellcheck shell=bash
-# nine queries on Spark and Flink (for this and the other engine parts, options are in benchmarks/engines.sh)
-# shellcheck source=benchmarks/engines.sh
-source benchmarks/engines.sh
-run_engines "Whole queries" --engines spark,flink --workloads all --scale 4 --warm-ups 2 --rounds 3 "$@"

@@ -1,6 +1,0 @@
-# shellcheck shell=bash
-# Spark's hybrid hash join on ten times the data; takes the rounds
-# shellcheck source=benchmarks/engines.sh
-source benchmarks/engines.sh
-build_engines
-run_class io.spillpack.benchmarks.SparkJoins spark-join-tenfold "${1:-9}"

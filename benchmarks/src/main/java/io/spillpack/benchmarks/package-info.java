@@ -1,5 +1,0 @@
-/** The parts that {@code benchmarks/run} starts, and what they share. */
-@NullMarked
-package io.spillpack.benchmarks;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Compares whole results with stock Spark's on TPC-H, TPC-DS and random schemas, with spills forced:
+# a slice of the queries, or with FULL all of them, and all again under the hash join.
+# shellcheck source=it/support/lib.sh
+source it/support/lib.sh
+
+SPILLPACK_TEST_QUERIES=$(tpc_queries)
+export SPILLPACK_TEST_QUERIES
+
+if [[ $FULL != true ]]; then
+  export SPILLPACK_TEST_SLICE=${SPILLPACK_TEST_SLICE:-1/11}
+fi
+spark-plugin/run-suites 4.3.0 DifferentialSuite
+if [[ $FULL == true ]]; then
+  spark-plugin/run-suites 4.3.0 join.JoinDifferentialSuite
+fi

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Tests the built Spark jar where `mvn verify` does not: on Spark 3.5 with Iceberg and Delta, in a
+# browser, with executors in JVMs of their own, and with the compiler and collector that users run.
+# With FULL, the suites run on every supported Spark and under each codec.
+# shellcheck source=it/support/lib.sh
+source it/support/lib.sh
+
+need_debian chromium
+
+spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite
+spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite
+
+if [[ $FULL != true ]]; then
+  # The optimizing compiler would double this suite's time.
+  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite
+else
+  spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
+  spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
+  for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
+    spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \
+      join.JoinMatrixSuite
+  done
+  for codec in rows zstd lz4 snappy pglz none stock; do
+    SPILLPACK_TEST_CODEC=$codec spark-plugin/run-suites 4.3.0
+  done
+fi

@@ -1,5 +1,0 @@
-/** Measures codecs against one another, for {@code spillpack compare} and the benchmarks. */
-@NullMarked
-package io.spillpack.internal.race;
-
-import org.jspecify.annotations.NullMarked;
