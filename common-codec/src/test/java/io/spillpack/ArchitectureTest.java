@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -37,8 +38,8 @@ class ArchitectureTest {
           "io.spillpack.codec..",
           "io.spillpack.frame..",
           "io.spillpack.stream..",
-          "io.spillpack.settings..",
-          "io.spillpack.file..");
+          "io.spillpack.file..",
+          "io.spillpack.internal.settings");
 
   @Test
   void everyClassIsInALayer() {
@@ -94,6 +95,27 @@ class ArchitectureTest {
         .check(CLASSES);
   }
 
+  /** The first table of the settings page has the shared keys, and the next two the engines'. */
+  @Test
+  void noSourceNamesAnEnginesKey() throws IOException {
+    String page = Files.readString(Path.of("..", "docs", "settings.md"));
+    List<String> keys =
+        Pattern.compile("(?m)^\\| `(.+?)`")
+            .matcher(page.substring(page.indexOf("## Spark"), page.indexOf("## Values")))
+            .results()
+            .map(row -> '"' + row.group(1) + '"')
+            .toList();
+    assertThat(keys).contains("\"hash-join\"", "\"shuffle.delegate\"");
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+      for (Path source : files.filter(Files::isRegularFile).toList()) {
+        assertThat(Files.readString(source))
+            .as(source.toString())
+            .doesNotContain(keys)
+            .doesNotContain("\"spark.");
+      }
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"net.jpountz", "com.github.luben", "org.xerial"})
   void oneClassTouchesEachLibrary(String library) {
@@ -139,7 +161,6 @@ class ArchitectureTest {
             "CorruptDataException.movedBy",
             "FrameDecoder.decode",
             "FrameHeader",
-            "Setting.SHUFFLE_DELEGATE",
             "Statistics.countBuffer",
             "Statistics.countDecoded",
             "Statistics.countDisk",

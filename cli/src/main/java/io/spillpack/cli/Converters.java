@@ -2,7 +2,7 @@ package io.spillpack.cli;
 
 import io.spillpack.codec.pglz.PglzStrategy;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
+import io.spillpack.internal.settings.Setting;
 import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;

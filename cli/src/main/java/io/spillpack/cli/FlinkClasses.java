@@ -2,7 +2,6 @@ package io.spillpack.cli;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URL;
@@ -77,24 +76,14 @@ final class FlinkClasses implements Closeable {
     return (List<?>) invoke(() -> ask(settings(configuration), "warnings"));
   }
 
-  /** Returns false for a dry run, which release 0.1.0 does not know, and for the codec stock. */
+  /** Returns false for a dry run, for the codec stock, and if Spillpack is not enabled. */
   boolean writesSpills(Map<String, String> configuration) throws Refusal {
     return (Boolean)
         invoke(
             () -> {
               Object settings = settings(configuration);
-              Class<?> setting = loader.loadClass("io.spillpack.settings.Setting");
-              for (Field field : setting.getFields()) {
-                if (field.getName().equals("DRY_RUN")
-                    && (Boolean)
-                        settings
-                            .getClass()
-                            .getMethod("get", setting)
-                            .invoke(settings, field.get(null))) {
-                  return false;
-                }
-              }
-              return ((Optional<?>) ask(settings, "spillCompression")).isPresent();
+              return !(Boolean) ask(settings, "isDryRun")
+                  && ((Optional<?>) ask(settings, "spillCompression")).isPresent();
             });
   }
 
@@ -105,9 +94,9 @@ final class FlinkClasses implements Closeable {
 
   private Object settings(Map<String, String> configuration) throws ReflectiveOperationException {
     return loader
-        .loadClass("io.spillpack.settings.Settings")
-        .getMethod("parse", String.class, Map.class)
-        .invoke(null, "spillpack.", configuration);
+        .loadClass("io.spillpack.flink.internal.FlinkSettings")
+        .getMethod("parse", Map.class)
+        .invoke(null, configuration);
   }
 
   private static Object ask(Object target, String method) throws ReflectiveOperationException {

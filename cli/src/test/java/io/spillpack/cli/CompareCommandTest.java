@@ -7,13 +7,14 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import io.spillpack.cli.race.Contender;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
@@ -95,7 +96,7 @@ class CompareCommandTest extends CommandTest {
   @Test
   void readsWhatSampleDirKept() throws IOException {
     Compression sampling =
-        Settings.parse("spillpack.", Map.of("spillpack.sample.dir", directory.toString()))
+        Settings.parse("spillpack.", List.of(), Map.of("spillpack.sample.dir", directory.toString()))
             .spillCompression()
             .orElseThrow();
     compress(Contender.of(sampling), PARTITIONS);

@@ -3,8 +3,6 @@ package io.spillpack.file;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -233,7 +231,7 @@ public final class TempFileOwner implements Closeable {
     private List<Path> directories = List.of(Path.of(System.getProperty("java.io.tmpdir")));
     private long segmentSize = 1L << 30;
     private long limit = -1;
-    private String limitKey = Setting.TEMP_FILE_LIMIT.key();
+    private String limitKey = "temp-file-limit";
     private long logFrom = -1;
     private Statistics statistics = Statistics.disabled();
 
@@ -263,6 +261,12 @@ public final class TempFileOwner implements Closeable {
       return this;
     }
 
+    /** Sets the limit, and the name by which an error calls it, such as that of your setting. */
+    public Builder tempFileLimit(long bytes, String name) {
+      this.limitKey = Objects.requireNonNull(name, "name");
+      return tempFileLimit(bytes);
+    }
+
     /**
      * Logs each file of at least this many stored bytes, at level INFO, when it is deleted. A
      * negative number logs none.
@@ -270,15 +274,6 @@ public final class TempFileOwner implements Closeable {
     public Builder logTempFiles(long bytes) {
       this.logFrom = bytes;
       return this;
-    }
-
-    /**
-     * Takes the limit and the size to log from an engine's settings, and names its key in errors.
-     */
-    public Builder settings(Settings settings) {
-      this.limitKey = settings.keyOf(Setting.TEMP_FILE_LIMIT);
-      return tempFileLimit(settings.get(Setting.TEMP_FILE_LIMIT))
-          .logTempFiles(settings.get(Setting.LOG_TEMP_FILES));
     }
 
     /** Counts the owner's files in {@code statistics}. By default nothing is counted. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchIOException;
 
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.testing.CapturedLog;
 import io.spillpack.testing.Resources;
 import io.spillpack.testing.Streams;
@@ -68,7 +68,7 @@ class DiskFaultIT extends FileFixture {
 
   @Test
   void samplesThatFillTheDiskFailNothingAndAreAllWhole() throws IOException {
-    Settings settings = Settings.parse("spillpack.", Map.of("spillpack.sample.dir", "" + SMALL));
+    Settings settings = Settings.parse("spillpack.", List.of(), Map.of("spillpack.sample.dir", "" + SMALL));
     byte[] data = TestData.rows(2 * capacity(), 1);
     try (CapturedLog log = new CapturedLog()) {
       byte[] stream = Streams.compress(data, settings.spillCompression().orElseThrow());

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchIOException;
 
-import io.spillpack.settings.Settings;
 import io.spillpack.testing.CapturedLog;
 import io.spillpack.testing.Resources;
 import io.spillpack.testing.Threads;
@@ -12,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TempFileOwnerTest extends FileFixture {
@@ -58,9 +56,8 @@ class TempFileOwnerTest extends FileFixture {
 
   @Test
   void theLimitMayBeReachedButNotPassed() throws IOException {
-    Settings settings =
-        Settings.parse("spillpack.", Map.of("spillpack.temp-file-limit", "" + 2 * FRAME));
-    TempFileOwner owner = owner(builder -> builder.settings(settings));
+    TempFileOwner owner =
+        owner(builder -> builder.tempFileLimit(2 * FRAME, "spillpack.temp-file-limit"));
     BufFile first = owner.create(NONE);
     BufFile second = owner.create(NONE);
     for (BufFile file : List.of(first, second)) {

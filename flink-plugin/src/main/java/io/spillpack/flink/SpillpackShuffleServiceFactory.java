@@ -1,7 +1,7 @@
 package io.spillpack.flink;
 
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.flink.internal.FlinkSettings;
+import io.spillpack.internal.settings.Settings;
 import org.apache.flink.configuration.BatchExecutionOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.IllegalConfigurationException;
@@ -33,7 +33,6 @@ import org.apache.flink.util.InstantiationUtil;
  */
 public final class SpillpackShuffleServiceFactory
     implements ShuffleServiceFactory<ShuffleDescriptor, ResultPartitionWriter, IndexedInputGate> {
-  private static final String PREFIX = "spillpack.";
   private static final String NETTY = NettyShuffleServiceFactory.class.getName();
 
   /** Called by Flink. */
@@ -59,7 +58,7 @@ public final class SpillpackShuffleServiceFactory
 
   private static Settings settings(Configuration configuration) {
     try {
-      return Settings.parse(PREFIX, configuration.toMap());
+      return FlinkSettings.parse(configuration.toMap());
     } catch (IllegalArgumentException invalid) {
       throw new IllegalConfigurationException(invalid.getMessage(), invalid);
     }
@@ -68,7 +67,7 @@ public final class SpillpackShuffleServiceFactory
   @SuppressWarnings("unchecked") // Flink hands a service only the objects that it made itself.
   private static ShuffleServiceFactory<ShuffleDescriptor, ResultPartitionWriter, IndexedInputGate>
       delegate(Settings settings) {
-    String key = settings.keyOf(Setting.SHUFFLE_DELEGATE);
+    String key = settings.keyOf(FlinkSettings.SHUFFLE_DELEGATE);
     String name = delegateName(settings);
     if (name.equals(SpillpackShuffleServiceFactory.class.getName())) {
       throw new IllegalConfigurationException(
@@ -85,7 +84,7 @@ public final class SpillpackShuffleServiceFactory
   }
 
   private static String delegateName(Settings settings) {
-    return settings.find(Setting.SHUFFLE_DELEGATE).orElse(NETTY);
+    return settings.find(FlinkSettings.SHUFFLE_DELEGATE).orElse(NETTY);
   }
 
   /**

@@ -1,11 +1,12 @@
 package io.spillpack.flink;
 
+import io.spillpack.flink.internal.FlinkSettings;
 import io.spillpack.flink.internal.JobWarnings;
 import io.spillpack.flink.internal.shuffle.ShuffleHook;
 import io.spillpack.flink.internal.spill.SpillHook;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Setting;
+import io.spillpack.internal.settings.Settings;
 import java.util.List;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.io.network.NettyShuffleEnvironment;
@@ -47,7 +48,7 @@ final class TaskHook implements AutoCloseable {
     clusterSettings.warnings().forEach(LOG::warn);
     LOG.info(
         "Spillpack is on for batch jobs{}: {}",
-        clusterSettings.get(Setting.DRY_RUN) ? ", as a dry run" : "",
+        clusterSettings.isDryRun() ? ", as a dry run" : "",
         clusterSettings);
     if (netty == null) {
       LOG.warn(
@@ -81,7 +82,7 @@ final class TaskHook implements AutoCloseable {
       return gates;
     }
     settings.warnings().forEach(warning -> warnings.warn(task, warning));
-    for (Setting<?> setting : List.of(Setting.SHUFFLE_DELEGATE, SpillHook.BUFFER_BUDGET)) {
+    for (Setting<?> setting : List.of(FlinkSettings.SHUFFLE_DELEGATE, FlinkSettings.BUFFER_BUDGET)) {
       if (!settings.find(setting).equals(clusterSettings.find(setting))) {
         warnings.warn(
             task, "Ignoring " + settings.keyOf(setting) + ", which only the cluster can set.");

@@ -18,7 +18,7 @@ abstract class SparkSuite extends AnyFunSuite {
   /** The codec under test, where a test does not choose its own. */
   val codec: String =
     sys.env.get("SPILLPACK_TEST_CODEC").filter(_.trim.nonEmpty).fold("auto") { name =>
-      io.spillpack.settings.Setting.CODEC.parse(name)
+      io.spillpack.internal.settings.Setting.CODEC.parse(name)
     }
 
   val Plugin: Setting = "spark.plugins" -> classOf[SpillpackPlugin].getName

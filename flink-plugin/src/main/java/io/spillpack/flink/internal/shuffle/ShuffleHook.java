@@ -8,8 +8,7 @@ import io.spillpack.flink.internal.JobWarnings;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.flink.internal.SpillpackIsMissingOnThisTaskManager;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +64,7 @@ public final class ShuffleHook {
     Metrics.registerShuffle(task.getMetricGroup(), figures);
     Optional<Compression> compression = settings.shuffleCompression();
     if (compression.isPresent()) {
-      boolean dryRun = settings.get(Setting.DRY_RUN);
+      boolean dryRun = settings.isDryRun();
       new Accumulators(task, dryRun).registerShuffle(figures);
       hookPartitions(task, compression.get(), figures, dryRun);
     }

@@ -3,11 +3,11 @@ package io.spillpack.flink.internal.spill;
 import io.spillpack.flink.internal.Accumulators;
 import io.spillpack.flink.internal.DryRun;
 import io.spillpack.flink.internal.Figures;
+import io.spillpack.flink.internal.FlinkSettings;
 import io.spillpack.flink.internal.JobWarnings;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -25,13 +25,6 @@ import org.slf4j.LoggerFactory;
 
 /** Puts Spillpack into the spills of one TaskManager's batch tasks. */
 public final class SpillHook implements AutoCloseable {
-  /** Only the cluster can set it, since the budget is the TaskManager's. */
-  public static final Setting<?> BUFFER_BUDGET =
-      Setting.all().stream()
-          .filter(setting -> setting.key().equals("spill.buffer-budget"))
-          .findAny()
-          .orElseThrow();
-
   private static final Logger LOG = LoggerFactory.getLogger(SpillHook.class);
 
   /** With Flink's default heap of 512 MiB, a sixteenth holds the 200 files of one large join. */
@@ -60,7 +53,7 @@ public final class SpillHook implements AutoCloseable {
     this.budget = new BufferBudget(budgetBytes(clusterSettings));
     Metrics.registerSpill(context.getParentMetricGroup(), totals);
     if (clusterSettings.spillCompression().isPresent()
-        && !clusterSettings.get(Setting.DRY_RUN)
+        && !clusterSettings.isDryRun()
         && context.getConfiguration().get(FLINKS_SPILL_COMPRESSION)) {
       LOG.warn(
           "The cluster's configuration leaves table.exec.spill-compression.enabled on, so SQL hash"
@@ -72,7 +65,7 @@ public final class SpillHook implements AutoCloseable {
   /** Hooks a task that is still in its constructor. */
   public void install(Task task, Settings settings) {
     Optional<Compression> compression = settings.spillCompression();
-    boolean dryRun = settings.get(Setting.DRY_RUN);
+    boolean dryRun = settings.isDryRun();
     if ((compression.isEmpty() || dryRun)
         && !task.getJobConfiguration().get(FLINKS_SPILL_COMPRESSION)) {
       warnings.warn(
@@ -124,8 +117,7 @@ public final class SpillHook implements AutoCloseable {
   private static long budgetBytes(Settings settings) {
     long bytes =
         settings
-            .find(BUFFER_BUDGET)
-            .map(Long.class::cast)
+            .find(FlinkSettings.BUFFER_BUDGET)
             .orElse(Runtime.getRuntime().maxMemory() / HEAP_PER_BUDGET);
     return bytes < 0 ? Long.MAX_VALUE : bytes;
   }

@@ -6,7 +6,7 @@ import io.spillpack.file.TempFileOwner;
 import io.spillpack.flink.internal.Figures;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +59,7 @@ final class TaskSpills implements PageFiles {
     this.failures = new SpillFailures(task);
     this.stock = new StockSpills(figures);
     this.taskName = task.getTaskInfo().getTaskNameWithSubtasks() + " of job " + task.getJobID();
-    this.owner = TempFileOwner.builder().settings(settings).statistics(figures.statistics).build();
+    this.owner = settings.tempFiles().statistics(figures.statistics).build();
     this.compression = compression;
     this.figures = figures;
     this.onSpill = onSpill;

@@ -3,7 +3,7 @@ package io.spillpack.spark.internal.hook;
 import static java.util.Map.entry;
 
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.SparkInternals;
 import java.io.OutputStream;
 import java.util.Map;

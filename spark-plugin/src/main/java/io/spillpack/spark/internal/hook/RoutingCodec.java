@@ -4,8 +4,7 @@ import io.spillpack.Statistics;
 import io.spillpack.codec.internal.history.HistoryBudget;
 import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.task.Account;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.task.TaskScope;
@@ -67,7 +66,7 @@ public final class RoutingCodec extends LZ4CompressionCodec {
       return stock.users().compressedOutputStream(sink);
     }
     Optional<Compression> compression = destination.compression(current);
-    boolean isDryRun = current.get(Setting.DRY_RUN);
+    boolean isDryRun = current.isDryRun();
     if (task == null || (destination != Destination.SHUFFLE && destination != Destination.SPILL)) {
       Statistics statistics = task == null ? outsideTasks() : task.otherStatistics();
       return compression.isEmpty() || isDryRun

@@ -1,7 +1,7 @@
 package io.spillpack.spark.internal.hook;
 
 import io.spillpack.Statistics;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.spark.io.CompressionCodec;

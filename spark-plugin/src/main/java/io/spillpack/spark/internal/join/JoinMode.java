@@ -1,7 +1,6 @@
 package io.spillpack.spark.internal.join;
 
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.task.SparkSettings;
 import java.util.Locale;
 
@@ -19,7 +18,7 @@ public enum JoinMode {
    * The spill codec stock is how users go back to Spark's own ways, so it turns the default off.
    */
   static JoinMode of(Settings settings) {
-    if (settings.get(Setting.DRY_RUN)) {
+    if (!settings.isEnabled() || settings.isDryRun()) {
       return OFF;
     }
     return settings

@@ -2,8 +2,8 @@ package io.spillpack.spark.internal.join;
 
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Setting;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.task.TaskScope;
 import java.io.IOException;

@@ -1,9 +1,10 @@
 package io.spillpack.spark.internal.task;
 
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Setting;
+import io.spillpack.internal.settings.Settings;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,9 +22,15 @@ import scala.Tuple2;
  */
 public final class SparkSettings {
   /** Which joins spill: {@code spill}, {@code prefer} or {@code off}. Its default is not fixed. */
-  public static final Setting<String> HASH_JOIN = sparkOnly("hash-join");
+  public static final Setting<String> HASH_JOIN =
+      Setting.oneOf("hash-join", null, "spill", "prefer", "off");
 
-  private static final Setting<String> PLANNER_SIZES = sparkOnly("planner-sizes");
+  private static final Setting<String> PLANNER_SIZES =
+      Setting.oneOf("planner-sizes", "stock", "stock", "stored");
+
+  /** The keys that only Spark takes, in the order of the settings page. */
+  public static final List<Setting<?>> OWN = List.of(PLANNER_SIZES, HASH_JOIN);
+
   private static final Logger LOG = LoggerFactory.getLogger(SparkSettings.class);
   private static final String PREFIX = "spark.spillpack.";
   private static final int MOST_REMEMBERED = 64;
@@ -36,7 +43,7 @@ public final class SparkSettings {
 
   private SparkSettings(Map<String, String> entries) {
     this.entries = entries;
-    this.application = Settings.parse(PREFIX, entries);
+    this.application = Settings.parse(PREFIX, OWN, entries);
     application.warnings().forEach(LOG::warn);
   }
 
@@ -93,12 +100,6 @@ public final class SparkSettings {
     Settings query = application.overriddenBy(changes);
     query.warnings().forEach(LOG::warn);
     return query;
-  }
-
-  @SuppressWarnings("unchecked") // The value of each is one of a few words.
-  private static Setting<String> sparkOnly(String key) {
-    return (Setting<String>)
-        Setting.all().stream().filter(setting -> setting.key().equals(key)).findAny().orElseThrow();
   }
 
   private static boolean isOurs(String key) {

@@ -2,8 +2,8 @@ package io.spillpack.spark.internal.task;
 
 import io.spillpack.file.TempFileLimitException;
 import io.spillpack.file.TempFileOwner;
-import io.spillpack.settings.Setting;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Setting;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.SparkInternals;
 import java.io.File;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.spillpack.Statistics;
 import io.spillpack.file.TempFileOwner;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.usage.TaskUsage;
 import io.spillpack.spark.internal.usage.Usage;
 import java.io.File;
@@ -94,7 +94,7 @@ public final class TaskScope implements TaskCompletionListener {
    */
   public synchronized TempFileOwner files(Settings taskSettings) {
     if (files == null) {
-      TempFileOwner.Builder owner = TempFileOwner.builder().settings(taskSettings);
+      TempFileOwner.Builder owner = taskSettings.tempFiles();
       SparkEnv spark = SparkEnv.get();
       if (spark != null) {
         File[] directories = spark.blockManager().diskBlockManager().localDirs();

@@ -2,7 +2,7 @@ package io.spillpack.spark.internal.usage;
 
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
-import io.spillpack.settings.Settings;
+import io.spillpack.internal.settings.Settings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,11 @@
-package io.spillpack.settings;
+package io.spillpack.internal.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.spillpack.file.BufFile;
+import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,10 +22,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
   private static final String PREFIX = "spark.spillpack.";
+  private static final Setting<String> MODE = Setting.oneOf("mode", "safe", "safe", "fast");
 
   @Test
   void theDefaultsAreTheLibrarys() {
-    Settings settings = Settings.parse(PREFIX, Map.of("spark.master", "local", "spillpack.x", ""));
+    Settings settings = Settings.parse(PREFIX, List.of(), Map.of("spark.master", "local", "spillpack.x", ""));
 
     assertThat(settings.warnings()).isEmpty();
     assertThat(
@@ -74,7 +79,8 @@ class SettingsTest {
           temp-file-limit | Off      | -1
           log-temp-files  | 0        | 0
           sample.dir      | ` A b `  | A b
-          planner-sizes   | 'Stored' | stored
+          enabled         | Off      | false
+          mode            | 'Fast'   | fast
           """)
   void soAreOtherValues(String key, String text, String expected) {
     assertThat(with(key, text).find(settingWith(key)).orElseThrow()).hasToString(expected);
@@ -100,7 +106,7 @@ class SettingsTest {
           temp-file-limit | -5         | -1 or off
           temp-file-limit | 9999999t   | -1 or off
           temp-file-limit | 10 Gbit    | -1 or off
-          planner-sizes   | true       | one of stock, stored
+          mode            | true       | one of safe, fast
           sample.dir      | s3a://b/k  | not a URL
           sample.dir      | ~/samples  | no shell expands
           """)
@@ -113,6 +119,10 @@ class SettingsTest {
   @ParameterizedTest
   @CsvSource({
     "codex, codec",
+    "codce, codec",
+    "enable, enabled",
+    "dryRun, dry-run",
+    "modes, mode",
     "blocksize, block-size",
     "block.size, block-size",
     "level, zstd.level",
@@ -129,12 +139,52 @@ class SettingsTest {
         .endsWith("did you mean " + PREFIX + meant + "?");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", "x", "debug", "threads", "cache.codec", "shuffle.enabled", "spill.dir", "e"})
+  void aKeyThatIsNearNoneGetsNoGuess(String typed) {
+    assertThat(with(typed, "anything").warnings())
+        .containsExactly("Ignoring unknown setting " + PREFIX + typed + ".");
+  }
+
+  @Test
+  void anEnginesKeyIsUnknownToAnother() {
+    assertThat(with("mode", "fast").warnings()).isEmpty();
+    assertThat(Settings.parse(PREFIX, List.of(), Map.of(PREFIX + "mode", "fast")).warnings())
+        .hasSize(1);
+  }
+
+  @Test
+  void whatIsNotEnabledDoesNothingUntilAJobEnablesIt() throws IOException {
+    Settings cluster =
+        with("enabled", "false")
+            .overriddenBy(
+                Map.of(
+                    PREFIX + "spill.codec", "zstd",
+                    PREFIX + "dry-run", "true",
+                    PREFIX + "temp-file-limit", "0",
+                    PREFIX + "sample.dir", "samples"));
+    Settings job = cluster.overriddenBy(Map.of(PREFIX + "enabled", "true"));
+
+    assertThat(cluster.warnings()).isEmpty();
+    assertThat(cluster.isDryRun()).isFalse();
+    assertThat(
+            List.of(cluster.compression(), cluster.spillCompression(), cluster.shuffleCompression()))
+        .allMatch(Optional::isEmpty);
+    spillOneByte(cluster);
+    assertThat(job.isDryRun()).isTrue();
+    assertThat(job.spillCompression().map(Compression::codec)).contains("zstd");
+    assertThatIOException()
+        .isThrownBy(() -> spillOneByte(job))
+        .withMessageContaining(PREFIX + "temp-file-limit is 0 bytes");
+  }
+
   @Test
   void keysAreTakenInAnyLetterCaseAndLocale() {
     Locale original = Locale.getDefault();
     Locale.setDefault(Locale.forLanguageTag("tr"));
     try {
-      Settings settings = Settings.parse(PREFIX, Map.of(" SPARK.SPILLPACK.BLOCK-SIZE ", "8 KIB"));
+      Settings settings = Settings.parse(PREFIX, List.of(), Map.of(" SPARK.SPILLPACK.BLOCK-SIZE ", "8 KIB"));
       assertThat(settings.get(Setting.BLOCK_SIZE)).isEqualTo(8192);
     } finally {
       Locale.setDefault(original);
@@ -158,16 +208,24 @@ class SettingsTest {
   }
 
   @Test
-  void theSettingsPageListsEverySettingWithItsDefaultAndEveryCodec() throws IOException {
+  void theSettingsPageListsEverySharedSettingWithItsDefaultAndEveryCodec() throws IOException {
     String page = Files.readString(Path.of("..", "docs", "settings.md"));
     int codecs = page.indexOf("## Codecs");
 
-    assertThat(found("(?m)^\\| (`.+?` \\| .+?) \\|", page.substring(0, codecs)))
-        .containsExactlyElementsOf(Setting.all().stream().map(SettingsTest::firstCells).toList());
+    assertThat(found("(?m)^\\| (`.+?` \\| .+?) \\|", page.substring(0, page.indexOf("## Spark"))))
+        .containsExactlyElementsOf(Setting.SHARED.stream().map(SettingsTest::firstCells).toList());
     assertThat(found("(?m)^\\| `(.+?)`", page.substring(codecs)))
         .containsAll(Compression.codecNames())
         .contains(Settings.STOCK)
         .hasSize(Compression.codecNames().size() + 1);
+  }
+
+  private static void spillOneByte(Settings settings) throws IOException {
+    try (TempFileOwner owner = settings.tempFiles().build()) {
+      BufFile file = owner.create(Compression.of("none"));
+      file.write(new byte[1]);
+      file.park();
+    }
   }
 
   private static String firstCells(Setting<?> setting) {
@@ -180,10 +238,10 @@ class SettingsTest {
   }
 
   private static Setting<?> settingWith(String key) {
-    return Setting.all().stream().filter(each -> each.key().equals(key)).findAny().orElseThrow();
+    return Setting.SHARED.stream().filter(each -> each.key().equals(key)).findAny().orElse(MODE);
   }
 
   private static Settings with(String key, String value) {
-    return Settings.parse(PREFIX, Map.of(PREFIX + key, value));
+    return Settings.parse(PREFIX, List.of(MODE), Map.of(PREFIX + key, value));
   }
 }

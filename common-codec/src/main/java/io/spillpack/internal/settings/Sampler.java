@@ -1,4 +1,4 @@
-package io.spillpack.settings;
+package io.spillpack.internal.settings;
 
 import io.spillpack.frame.BlockObserver;
 import io.spillpack.frame.Compression;

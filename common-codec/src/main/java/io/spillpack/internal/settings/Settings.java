@@ -1,8 +1,8 @@
-package io.spillpack.settings;
+package io.spillpack.internal.settings;
 
+import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,20 +15,26 @@ public final class Settings {
   public static final String STOCK = "stock";
 
   private final String prefix;
+  private final List<Setting<?>> known;
   private final Map<Setting<?>, Object> values;
   private final List<String> warnings;
   private final Optional<Compression> general;
   private final Optional<Compression> spill;
   private final Optional<Compression> shuffle;
 
-  private Settings(String prefix, Map<Setting<?>, Object> values, List<String> warnings) {
+  private Settings(
+      String prefix,
+      List<Setting<?>> known,
+      Map<Setting<?>, Object> values,
+      List<String> warnings) {
     this.prefix = prefix;
+    this.known = known;
     this.values = values;
     this.general = compressionFor(Setting.CODEC);
     this.spill = compressionFor(Setting.SPILL_CODEC).map(plain -> sampled(plain, "spill"));
     this.shuffle = compressionFor(Setting.SHUFFLE_CODEC).map(plain -> sampled(plain, "shuffle"));
     List<String> allWarnings = new ArrayList<>(warnings);
-    if (find(Setting.SAMPLE_DIR).isPresent() && spill.isEmpty() && shuffle.isEmpty()) {
+    if (isEnabled() && find(Setting.SAMPLE_DIR).isPresent() && spill.isEmpty() && shuffle.isEmpty()) {
       allWarnings.add(
           keyOf(Setting.SAMPLE_DIR) + " gets no samples under the codec stock; use lz4 instead");
     }
@@ -39,11 +45,15 @@ public final class Settings {
    * Reads the entries whose keys start with {@code prefix}, in any letter case, and ignores the
    * rest.
    *
-   * @param prefix in lower case and with its final dot, such as {@code spark.spillpack.}
+   * @param prefix in lower case and with its final dot
+   * @param own the settings that the engine has beside the shared ones
    * @throws IllegalArgumentException with the key, its value and the valid values
    */
-  public static Settings parse(String prefix, Map<String, String> configuration) {
-    return new Settings(prefix, defaults(), List.of()).overriddenBy(configuration);
+  public static Settings parse(
+      String prefix, List<Setting<?>> own, Map<String, String> configuration) {
+    List<Setting<?>> known = new ArrayList<>(Setting.SHARED);
+    known.addAll(own);
+    return new Settings(prefix, known, defaults(known), List.of()).overriddenBy(configuration);
   }
 
   /**
@@ -61,21 +71,39 @@ public final class Settings {
       if (!key.startsWith(prefix)) {
         continue;
       }
-      Setting<?> nearest = nearestTo(key.substring(prefix.length()));
-      if (!key.equals(keyOf(nearest))) {
-        unknownKeys.add(
-            "Ignoring unknown setting "
-                + entry.getKey()
-                + "; did you mean "
-                + keyOf(nearest)
-                + "?");
-      } else if (nearest.defaultText() == null && Values.unwrap(entry.getValue()).isEmpty()) {
-        merged.remove(nearest);
+      Setting<?> setting =
+          known.stream().filter(each -> keyOf(each).equals(key)).findAny().orElse(null);
+      if (setting == null) {
+        String guess =
+            NearestKey.to(key.substring(prefix.length()), known)
+                .map(nearest -> "; did you mean " + keyOf(nearest) + "?")
+                .orElse(".");
+        unknownKeys.add("Ignoring unknown setting " + entry.getKey() + guess);
+      } else if (setting.defaultText() == null && Values.unwrap(entry.getValue()).isEmpty()) {
+        merged.remove(setting);
       } else {
-        merged.put(nearest, parseValue(nearest, entry.getValue()));
+        merged.put(setting, parseValue(setting, entry.getValue()));
       }
     }
-    return new Settings(prefix, merged, unknownKeys);
+    return new Settings(prefix, known, merged, unknownKeys);
+  }
+
+  /** Returns these settings with one that has no default unset. */
+  public Settings without(Setting<?> setting) {
+    return overriddenBy(Map.of(keyOf(setting), ""));
+  }
+
+  /**
+   * Returns false if the engine is to keep its own codec, operators and plans. There is then no
+   * compression, dry run, sample or limit, and a plugin must ignore its own settings.
+   */
+  public boolean isEnabled() {
+    return get(Setting.ENABLED);
+  }
+
+  /** Returns whether the engine writes as without Spillpack, which estimates what it would save. */
+  public boolean isDryRun() {
+    return isEnabled() && get(Setting.DRY_RUN);
   }
 
   /** Returns a line to log for each unknown key that was read last, or setting with no effect. */
@@ -114,9 +142,23 @@ public final class Settings {
     return shuffle;
   }
 
-  private Optional<Compression> compressionFor(Setting<String> setting) {
+  /** Returns the start of an owner of one task's spills, whose errors name the engine's key. */
+  public TempFileOwner.Builder tempFiles() {
+    if (!isEnabled()) {
+      return TempFileOwner.builder();
+    }
+    return TempFileOwner.builder()
+        .tempFileLimit(get(Setting.TEMP_FILE_LIMIT), keyOf(Setting.TEMP_FILE_LIMIT))
+        .logTempFiles(get(Setting.LOG_TEMP_FILES));
+  }
+
+  /**
+   * Returns how to write under a setting that names a codec, which is {@link Setting#CODEC} where
+   * it is unset. It is nothing for the codec stock, and when Spillpack is not enabled.
+   */
+  public Optional<Compression> compressionFor(Setting<String> setting) {
     String codec = find(setting).orElse(get(Setting.CODEC));
-    if (codec.equals(STOCK)) {
+    if (!isEnabled() || codec.equals(STOCK)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -141,9 +183,9 @@ public final class Settings {
     }
   }
 
-  private static Map<Setting<?>, Object> defaults() {
+  private static Map<Setting<?>, Object> defaults(List<Setting<?>> known) {
     Map<Setting<?>, Object> defaults = new HashMap<>();
-    for (Setting<?> setting : Setting.all()) {
+    for (Setting<?> setting : known) {
       String text = setting.defaultText();
       if (text != null) {
         defaults.put(setting, setting.parse(text));
@@ -152,39 +194,10 @@ public final class Settings {
     return defaults;
   }
 
-  /** Prefers a key that holds the typed one: "level" means zstd.level, not codec. */
-  private static Setting<?> nearestTo(String key) {
-    return Setting.all().stream()
-        .min(
-            Comparator.comparing((Setting<?> setting) -> !setting.key().contains(key))
-                .thenComparingDouble(
-                    setting ->
-                        (double) editDistance(key, setting.key())
-                            / Math.max(key.length(), setting.key().length())))
-        .orElseThrow();
-  }
-
-  private static int editDistance(String from, String to) {
-    int[] distances = new int[to.length() + 1];
-    for (int column = 0; column < distances.length; column++) {
-      distances[column] = column;
-    }
-    for (int row = 1; row <= from.length(); row++) {
-      int diagonal = distances[0];
-      distances[0] = row;
-      for (int column = 1; column < distances.length; column++) {
-        int replace = diagonal + (from.charAt(row - 1) == to.charAt(column - 1) ? 0 : 1);
-        diagonal = distances[column];
-        distances[column] = Math.min(replace, Math.min(diagonal, distances[column - 1]) + 1);
-      }
-    }
-    return distances[to.length()];
-  }
-
   @Override
   public String toString() {
     List<String> entries = new ArrayList<>();
-    for (Setting<?> setting : Setting.all()) {
+    for (Setting<?> setting : known) {
       find(setting).ifPresent(value -> entries.add(setting.key() + "=" + value));
     }
     return String.join(", ", entries);

@@ -1,4 +1,4 @@
-package io.spillpack.settings;
+package io.spillpack.internal.settings;
 
 import io.spillpack.frame.Compression;
 import java.math.BigDecimal;
@@ -31,7 +31,7 @@ final class Values {
     return OUTER_SPACES.matcher(text).replaceAll("");
   }
 
-  /** Trims, and takes off a pair of quotes, which Spark's {@code SET key='value'} passes on. */
+  /** Trims, and takes off a pair of quotes, which SQL's {@code SET key='value'} passes on. */
   static String unwrap(String text) {
     String trimmed = trim(text);
     Matcher quoted = QUOTED.matcher(trimmed);
@@ -120,7 +120,7 @@ final class Values {
   }
 
   /**
-   * Returns a size in bytes, or -1. Units are powers of 1024, as in Spark, Flink and PostgreSQL.
+   * Returns a size in bytes, or -1. Units are powers of 1024, as in the engines.
    */
   private static long size(String text) {
     Matcher matcher = SIZE.matcher(lowerCase(text));

@@ -1,7 +1,6 @@
-package io.spillpack.settings;
+package io.spillpack.internal.settings;
 
 import io.spillpack.frame.Compression;
-import io.spillpack.internal.marker.NotForUsers;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -9,19 +8,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One setting: its key, its default, and how to read its value. The key is given without the
- * engine's prefix, which is {@code spark.spillpack.} or {@code spillpack.}.
+ * engine's prefix. The constants are those of every engine, and a plugin declares its own with the
+ * factories, where a null default means that the setting is unset.
  */
 public final class Setting<T> {
+  /** False leaves everything to the engine, whatever the other settings say. */
+  static final Setting<Boolean> ENABLED = flag("enabled", "true");
+
   /** The codec for shuffle and spill data. */
-  public static final Setting<String> CODEC = new Setting<>("codec", "auto", Values::codec);
+  public static final Setting<String> CODEC = codec("codec", "auto");
 
   /** The codec for spills, in place of {@link #CODEC}. */
-  public static final Setting<String> SPILL_CODEC =
-      new Setting<>("spill.codec", null, Values::codec);
+  public static final Setting<String> SPILL_CODEC = codec("spill.codec", null);
 
   /** The codec for shuffle data, in place of {@link #CODEC}. */
-  public static final Setting<String> SHUFFLE_CODEC =
-      new Setting<>("shuffle.codec", null, Values::codec);
+  public static final Setting<String> SHUFFLE_CODEC = codec("shuffle.codec", null);
 
   /** The level wherever zstd is used. */
   public static final Setting<Integer> ZSTD_LEVEL =
@@ -33,33 +34,24 @@ public final class Setting<T> {
       new Setting<>("block-size", Compression.auto().blockSize() / 1024 + "k", Values::blockSize);
 
   /** Whether each block is decoded and compared before it is written. */
-  public static final Setting<Boolean> VERIFY = new Setting<>("verify", "false", Values::flag);
+  public static final Setting<Boolean> VERIFY = flag("verify", "false");
 
   /** Whether the engine writes as without Spillpack, which only estimates what it would save. */
-  public static final Setting<Boolean> DRY_RUN = new Setting<>("dry-run", "false", Values::flag);
+  static final Setting<Boolean> DRY_RUN = flag("dry-run", "false");
 
   /** The most bytes that a task's spills may have on disk, or -1 for no limit. */
-  public static final Setting<Long> TEMP_FILE_LIMIT =
-      new Setting<>("temp-file-limit", "-1", Values::sizeOrOff);
+  public static final Setting<Long> TEMP_FILE_LIMIT = sizeOrOff("temp-file-limit", "-1");
 
   /** The size in bytes from which a spill file is logged, or -1 to log none. */
-  public static final Setting<Long> LOG_TEMP_FILES =
-      new Setting<>("log-temp-files", "-1", Values::sizeOrOff);
+  public static final Setting<Long> LOG_TEMP_FILES = sizeOrOff("log-temp-files", "-1");
 
   /** The directory that gets a sample of uncompressed blocks. */
   public static final Setting<Path> SAMPLE_DIR = new Setting<>("sample.dir", null, Values::path);
 
-  /**
-   * In Flink, the class of the shuffle service factory that does the shuffling.
-   *
-   * <p>This constant is not meant for users: it is public only for the Flink plugin.
-   */
-  @NotForUsers
-  public static final Setting<String> SHUFFLE_DELEGATE =
-      new Setting<>("shuffle.delegate", null, text -> text);
-
-  private static final List<Setting<?>> ALL =
+  /** In the order of the settings page. */
+  static final List<Setting<?>> SHARED =
       List.of(
+          ENABLED,
           CODEC,
           SPILL_CODEC,
           SHUFFLE_CODEC,
@@ -69,12 +61,7 @@ public final class Setting<T> {
           DRY_RUN,
           TEMP_FILE_LIMIT,
           LOG_TEMP_FILES,
-          SAMPLE_DIR,
-          SHUFFLE_DELEGATE,
-          // A key that one engine alone reads has no constant. Its plugin finds it in this list.
-          new Setting<>("planner-sizes", "stock", Values.oneOf("stock", "stored")),
-          new Setting<>("hash-join", null, Values.oneOf("spill", "prefer", "off")),
-          new Setting<>("spill.buffer-budget", null, Values::sizeOrOff));
+          SAMPLE_DIR);
 
   private final String key;
   private final @Nullable String defaultText;
@@ -86,9 +73,29 @@ public final class Setting<T> {
     this.parser = parser;
   }
 
-  /** Returns every setting. */
-  public static List<Setting<?>> all() {
-    return ALL;
+  /** Declares a setting that names a codec, or {@code stock}. */
+  public static Setting<String> codec(String key, @Nullable String defaultText) {
+    return new Setting<>(key, defaultText, Values::codec);
+  }
+
+  /** Declares a setting that is one of a few words in lower case. */
+  public static Setting<String> oneOf(String key, @Nullable String defaultText, String... choices) {
+    return new Setting<>(key, defaultText, Values.oneOf(choices));
+  }
+
+  /** Declares a setting that is true or false, which may also be spelled on or off. */
+  public static Setting<Boolean> flag(String key, @Nullable String defaultText) {
+    return new Setting<>(key, defaultText, Values::flag);
+  }
+
+  /** Declares a setting that is a size in bytes, or -1. */
+  public static Setting<Long> sizeOrOff(String key, @Nullable String defaultText) {
+    return new Setting<>(key, defaultText, Values::sizeOrOff);
+  }
+
+  /** Declares a setting that is any text. */
+  public static Setting<String> text(String key, @Nullable String defaultText) {
+    return new Setting<>(key, defaultText, text -> text);
   }
 
   /** Returns the key, without the engine's prefix. */

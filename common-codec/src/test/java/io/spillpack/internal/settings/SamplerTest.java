@@ -1,4 +1,4 @@
-package io.spillpack.settings;
+package io.spillpack.internal.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -133,7 +133,7 @@ class SamplerTest {
 
   private static Settings settings(Path samples) {
     return Settings.parse(
-        "spillpack.",
+        "spillpack.", List.of(),
         Map.of("spillpack.sample.dir", samples.toString(), "spillpack.block-size", "1k"));
   }
 }
