@@ -2,6 +2,15 @@ package io.spillpack.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.spillpack.cli.check.CheckCommand;
+import io.spillpack.cli.compare.CompareCommand;
+import io.spillpack.cli.compress.StreamCommands;
+import io.spillpack.cli.inspect.InspectCommand;
+import io.spillpack.cli.io.Refusal;
+import io.spillpack.cli.io.StandardStreams;
+import io.spillpack.cli.pglz.PglzCommand;
+import io.spillpack.cli.report.ReportCommand;
+import io.spillpack.cli.toast.ToastCommand;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -33,7 +42,6 @@ import picocli.CommandLine.ScopeType;
       "3:damaged input or an I/O error"
     })
 public final class Main {
-  static final int REFUSED = 1;
   private static final int BAD_USAGE = 2;
   private static final int FAILED = 3;
 
@@ -97,7 +105,7 @@ public final class Main {
             || failure instanceof Refusal;
     String message = failure.getMessage();
     streams.say(foreseen && message != null ? message : failure.toString());
-    return failure instanceof Refusal ? REFUSED : FAILED;
+    return failure instanceof Refusal ? Refusal.STATUS : FAILED;
   }
 
   static final class Version implements CommandLine.IVersionProvider {

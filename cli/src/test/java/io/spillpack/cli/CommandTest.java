@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.spillpack.Statistics;
+import io.spillpack.cli.io.StandardStreams;
 import io.spillpack.cli.race.Contender;
 import io.spillpack.codec.internal.history.HistoryBudget;
 import io.spillpack.codec.internal.history.LinkedSink;

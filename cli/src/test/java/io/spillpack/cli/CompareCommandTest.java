@@ -96,7 +96,8 @@ class CompareCommandTest extends CommandTest {
   @Test
   void readsWhatSampleDirKept() throws IOException {
     Compression sampling =
-        Settings.parse("spillpack.", List.of(), Map.of("spillpack.sample.dir", directory.toString()))
+        Settings.parse(
+                "spillpack.", List.of(), Map.of("spillpack.sample.dir", directory.toString()))
             .spillCompression()
             .orElseThrow();
     compress(Contender.of(sampling), PARTITIONS);

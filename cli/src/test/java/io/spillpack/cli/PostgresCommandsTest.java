@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillpack.cli.io.Input;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

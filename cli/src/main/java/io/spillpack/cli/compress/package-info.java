@@ -1,0 +1,5 @@
+/** {@code spillpack compress} and {@code decompress}. */
+@NullMarked
+package io.spillpack.cli.compress;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,62 @@
+package io.spillpack.cli.io;
+
+import io.spillpack.CorruptDataException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Parameters;
+
+/** A command that turns IN into OUT. The two may be one file. */
+public abstract class Conversion implements Callable<Integer> {
+  protected final StandardStreams streams;
+
+  @Parameters(index = "0", paramLabel = "IN", description = "A file, or - for standard input.")
+  private String in = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "OUT",
+      description = "A file, which is replaced only on success, or - for standard output.")
+  private String out = "";
+
+  protected Conversion(StandardStreams streams) {
+    this.streams = streams;
+  }
+
+  protected abstract void convert(Input input, OutputStream output) throws IOException;
+
+  @Override
+  public Integer call() throws IOException {
+    try (Input input = Input.open(in, streams)) {
+      boolean isFile = !in.equals(StandardStreams.NAME) && Files.isRegularFile(Path.of(in));
+      try (Output output = Output.open(out, isFile ? Path.of(in) : null, streams)) {
+        convert(input, new KeptOpen(output));
+        output.commit();
+      } catch (CorruptDataException damage) {
+        throw damage.in(input.name());
+      }
+    }
+    return 0;
+  }
+
+  /** Lets a command close its own stream over the output, before that is committed. */
+  private static final class KeptOpen extends OutputStream {
+    private final Output output;
+
+    KeptOpen(Output output) {
+      this.output = output;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      output.write(value);
+    }
+
+    @Override
+    public void write(byte[] source, int offset, int length) throws IOException {
+      output.write(source, offset, length);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.spillpack.cli.report;
+
+import org.jspecify.annotations.Nullable;
+
+/** The accumulators that {@code report} reads. docs/spark.md defines the plugin's. */
+enum Accumulator {
+  SPARK_SHUFFLE("internal.metrics.shuffle.write.bytesWritten"),
+  SPARK_SPILL("internal.metrics.diskBytesSpilled"),
+  SHUFFLE_STORED("spillpack.shuffle.storedBytes"),
+  SHUFFLE_STOCK("spillpack.shuffle.stockBytes"),
+  SHUFFLE_DRY_RUN("spillpack.shuffle.dryRunBytes"),
+  SPILL_STORED("spillpack.spill.storedBytes"),
+  SPILL_STOCK("spillpack.spill.stockBytes"),
+  SPILL_DRY_RUN("spillpack.spill.dryRunBytes");
+
+  private static final Accumulator[] ALL = values();
+
+  private final String label;
+
+  Accumulator(String label) {
+    this.label = label;
+  }
+
+  static @Nullable Accumulator named(String label) {
+    for (Accumulator accumulator : ALL) {
+      if (accumulator.label.equals(label)) {
+        return accumulator;
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,154 @@
+package io.spillpack.cli.report;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.spillpack.cli.formats.Format;
+import io.spillpack.cli.io.FileFailure;
+import io.spillpack.cli.io.Input;
+import io.spillpack.cli.io.StandardStreams;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import net.jpountz.lz4.LZ4BlockInputStream;
+import net.jpountz.lz4.LZ4Factory;
+import org.xerial.snappy.SnappyError;
+import org.xerial.snappy.SnappyInputStream;
+
+/** The event log of one attempt of a Spark application: one file, or the files of a rolling log. */
+final class EventLog {
+  private static final Pattern ROLLED = Pattern.compile("events_(\\d{1,18})_([^.]+)(\\..*)?");
+  private static final Pattern STATUS = Pattern.compile("appstatus_([^.]+)(\\..*)?");
+  private static final String IN_PROGRESS = ".inprogress";
+  private static final String COMPACTED = ".compact";
+
+  /** The file, or the directory of a rolling log. */
+  final Path path;
+
+  private final NavigableMap<Long, Path> files = new TreeMap<>();
+  private boolean inProgress;
+
+  /** The number of the file that stands for all those before it. */
+  private long first = 1;
+
+  private boolean compacted;
+
+  private EventLog(Path path) {
+    this.path = path;
+  }
+
+  static boolean isPartOfRollingLog(Path file) {
+    String name = String.valueOf(file.getFileName());
+    return ROLLED.matcher(name).matches() || STATUS.matcher(name).matches();
+  }
+
+  /** Adds a file to the log that it belongs to, which is new unless it is a rolling one. */
+  static void collect(Path file, Map<Path, EventLog> logs) {
+    String name = String.valueOf(file.getFileName());
+    Matcher rolled = ROLLED.matcher(name);
+    Matcher status = STATUS.matcher(name);
+    Path absolute = file.toAbsolutePath().normalize();
+    EventLog log;
+    if (rolled.matches() || status.matches()) {
+      String attempt = rolled.matches() ? rolled.group(2) : status.group(1);
+      Path directory = file.getParent() == null ? Path.of(".") : file.getParent();
+      log =
+          logs.computeIfAbsent(
+              absolute.resolveSibling("events_" + attempt), unused -> new EventLog(directory));
+      if (rolled.matches()) {
+        log.add(Long.parseLong(rolled.group(1)), file);
+      }
+    } else {
+      log = logs.computeIfAbsent(absolute, unused -> new EventLog(file));
+      log.add(1, file);
+    }
+    log.inProgress |= name.endsWith(IN_PROGRESS);
+  }
+
+  /** Reads every event, one at a time. */
+  Application read(StandardStreams streams, Runnable onEvent) throws IOException {
+    Application application = new Application(path, compacted);
+    long expected = first;
+    for (Map.Entry<Long, Path> file : files.tailMap(first, true).entrySet()) {
+      if (file.getKey() != expected++) {
+        throw new IOException("its file events_" + (expected - 1) + " is missing");
+      }
+      try (Input input = Input.open(file.getValue().toString(), streams)) {
+        read(input, inProgress && file.getKey().equals(files.lastKey()), application, onEvent);
+      }
+    }
+    if (!application.hasEvents() && !inProgress) {
+      throw new IOException("it holds no events");
+    }
+    return application;
+  }
+
+  private void add(long number, Path file) {
+    if (file.toString().endsWith(COMPACTED)) {
+      files.put(number, file);
+      first = Math.max(first, number);
+      compacted = true;
+    } else {
+      files.putIfAbsent(number, file);
+    }
+  }
+
+  /** A file that is {@code growing} may end anywhere, even within a block of its codec. */
+  private void read(Input input, boolean growing, Application application, Runnable onEvent)
+      throws IOException {
+    if (new String(input.peek(2), ISO_8859_1).equals("ZV")) {
+      throw new IOException("it is compressed with lzf; only zstd, lz4, snappy and gzip are read");
+    }
+    long line = 1;
+    boolean inWholeLine = false;
+    try (Lines lines = new Lines(new InputStreamReader(decompressed(input, growing), UTF_8))) {
+      for (; lines.next(); line++) {
+        try {
+          application.add(Event.parse(lines));
+        } catch (IOException | RuntimeException failure) {
+          inWholeLine = lines.skipToLineBreak();
+          throw failure;
+        }
+        onEvent.run();
+      }
+    } catch (FileFailure unreadable) {
+      throw unreadable;
+    } catch (IOException | RuntimeException | SnappyError failure) {
+      if (growing && input.isExhausted() && !inWholeLine) {
+        return;
+      }
+      String place = files.size() > 1 ? " of " + input.name() : "";
+      throw new IOException(
+          line == 1 && !application.hasEvents()
+              ? "it is no Spark event log, or is damaged from its start"
+              : "it is damaged or cut short at line " + line + place,
+          failure);
+    }
+  }
+
+  /** Goes by the first bytes, which stay right when a file is renamed. */
+  private static InputStream decompressed(Input input, boolean growing) throws IOException {
+    String start = new String(input.peek(8), ISO_8859_1);
+    if (start.startsWith(Format.ZSTD_MAGIC)) {
+      return new ZstdInputStreamNoFinalizer(input).setContinuous(growing);
+    }
+    if (start.startsWith(Format.LZ4_MAGIC)) {
+      return LZ4BlockInputStream.newBuilder()
+          .withDecompressor(LZ4Factory.fastestInstance().safeDecompressor())
+          .withStopOnEmptyBlock(false)
+          .build(input);
+    }
+    if (start.startsWith("\u0082SNAPPY")) {
+      return new SnappyInputStream(input);
+    }
+    return start.startsWith("\u001F\u008B") ? new GZIPInputStream(input) : input;
+  }
+}

@@ -1,0 +1,5 @@
+/** {@code spillpack report}: adds up the savings in Spark's event logs. */
+@NullMarked
+package io.spillpack.cli.report;
+
+import org.jspecify.annotations.NullMarked;
