@@ -177,29 +177,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
         </plugin>
-        <!-- A plugin's module names this to check its promised classes. The codec has PublicApiTest. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.2</version>
-          <executions>
-            <execution>
-              <id>check-public-api</id>
-              <phase>pre-integration-test</phase>
-              <goals>
-                <goal>exec</goal>
-              </goals>
-              <configuration>
-                <executable>${java.home}/bin/java</executable>
-                <arguments>
-                  <argument>-XX:TieredStopAtLevel=1</argument>
-                  <argument>${project.basedir}/../common-codec/src/test/java/io/spillpack/api/ApiCheck.java</argument>
-                  <argument>check</argument>
-                  <argument>${project.basedir}</argument>
-                </arguments>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
       </plugins>
     </pluginManagement>

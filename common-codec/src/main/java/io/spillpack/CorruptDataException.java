@@ -1,6 +1,5 @@
 package io.spillpack;
 
-import io.spillpack.internal.marker.NotForUsers;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -54,12 +53,7 @@ public class CorruptDataException extends IOException {
     return check;
   }
 
-  /**
-   * Returns the same failure for a caller whose input starts {@code distance} bytes earlier.
-   *
-   * <p>Not meant for users: it is public only for other parts of Spillpack.
-   */
-  @NotForUsers
+  /** Returns the same failure for a caller whose input starts {@code distance} bytes earlier. */
   public CorruptDataException movedBy(long distance) {
     return restate(source, offset + distance);
   }

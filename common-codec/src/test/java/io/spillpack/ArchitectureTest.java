@@ -10,7 +10,6 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.spillpack.internal.marker.NotForUsers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +30,7 @@ class ArchitectureTest {
   /** From the bottom up. */
   private static final List<String> LAYERS =
       List.of(
-          "io.spillpack.internal.marker",
+          "io.spillpack.internal.count",
           "io.spillpack.internal.pool",
           "io.spillpack",
           "io.spillpack.internal",
@@ -140,36 +139,6 @@ class ArchitectureTest {
         .noneMatch(
             member ->
                 member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal));
-  }
-
-  /** These were released. Whatever else must cross a package belongs in an internal one. */
-  @Test
-  void onlyTheseArePublicWithoutBeingMeantForUsers() {
-    Stream<String> types =
-        CLASSES.stream()
-            .filter(type -> type.isAnnotatedWith(NotForUsers.class))
-            .map(JavaClass::getSimpleName);
-    Stream<String> members =
-        CLASSES.stream()
-            .flatMap(type -> type.getMembers().stream())
-            .filter(member -> member.isAnnotatedWith(NotForUsers.class))
-            .map(member -> member.getOwner().getSimpleName() + "." + member.getName());
-    assertThat(Stream.concat(types, members))
-        .containsExactlyInAnyOrder(
-            "BlockObserver",
-            "Compression.withObserver",
-            "CorruptDataException.movedBy",
-            "FrameDecoder.decode",
-            "FrameHeader",
-            "Statistics.countBuffer",
-            "Statistics.countDecoded",
-            "Statistics.countDisk",
-            "Statistics.countEncoded",
-            "Statistics.countFallback",
-            "Statistics.countFile",
-            "Statistics.countFraming",
-            "Statistics.nanosSince",
-            "Statistics.startClock");
   }
 
   @Test

@@ -8,7 +8,7 @@ import io.spillpack.file.BufFile;
 import io.spillpack.file.BufFileReader;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.testing.EveryCodec;
 import io.spillpack.testing.Resources;
 import io.spillpack.testing.Streams;

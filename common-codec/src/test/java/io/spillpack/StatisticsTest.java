@@ -3,6 +3,7 @@ package io.spillpack;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.spillpack.internal.count.Counters;
 import io.spillpack.testing.Threads;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -25,8 +26,8 @@ class StatisticsTest {
     Statistics parent = new Statistics();
     for (int size : new int[] {30, 50, 20}) {
       Statistics child = new Statistics(parent);
-      child.countDisk(size);
-      child.countDisk(-size);
+      Counters.of(child).countDisk(size);
+      Counters.of(child).countDisk(-size);
     }
     assertThat(parent.peakDiskBytes()).isEqualTo(50);
     assertThat(parent.diskBytes()).isZero();
@@ -63,13 +64,13 @@ class StatisticsTest {
   }
 
   private static void countOneOfEach(Statistics statistics) {
-    statistics.countEncoded("zstd", 100, 40, 7);
-    statistics.countFraming(2);
-    statistics.countDecoded(3);
-    statistics.countFile();
-    statistics.countFallback();
-    statistics.countDisk(50);
-    statistics.countBuffer(60);
+    Counters.of(statistics).countEncoded("zstd", 100, 40, 7);
+    Counters.of(statistics).countFraming(2);
+    Counters.of(statistics).countDecoded(3);
+    Counters.of(statistics).countFile();
+    Counters.of(statistics).countFallback();
+    Counters.of(statistics).countDisk(50);
+    Counters.of(statistics).countBuffer(60);
   }
 
   private static List<Long> figures(Statistics statistics) {

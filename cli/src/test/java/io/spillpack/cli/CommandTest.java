@@ -5,13 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import io.spillpack.Statistics;
 import io.spillpack.cli.io.StandardStreams;
 import io.spillpack.cli.race.Contender;
-import io.spillpack.codec.internal.history.HistoryBudget;
-import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
-import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.stream.internal.FrameOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -81,7 +78,7 @@ abstract class CommandTest {
   @AfterEach
   void theRowEncoderNeverFailed() throws ReflectiveOperationException {
     Field logged =
-        Class.forName("io.spillpack.frame.RowChooser").getDeclaredField("FAILURE_LOGGED");
+        Class.forName("io.spillpack.frame.internal.RowChooser").getDeclaredField("FAILURE_LOGGED");
     logged.setAccessible(true);
     assertThat((AtomicBoolean) logged.get(null)).isFalse();
   }
@@ -142,8 +139,7 @@ abstract class CommandTest {
   /** Returns a stream as the Spark plugin writes it, whose blocks may refer to earlier ones. */
   static byte[] linked(byte[] stream) throws IOException {
     ByteArrayOutputStream file = new ByteArrayOutputStream();
-    LinkedSink sink = new LinkedSink(file, HistoryBudget.OF_JVM, Statistics.disabled());
-    try (OutputStream writer = new SpillpackOutputStream(sink, Compression.auto())) {
+    try (OutputStream writer = FrameOutputStream.withHistory(file, Compression.auto())) {
       writer.write(stream);
     }
     return file.toByteArray();

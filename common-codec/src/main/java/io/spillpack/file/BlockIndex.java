@@ -1,7 +1,7 @@
 package io.spillpack.file;
 
 import io.spillpack.Statistics;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.internal.BlockBuffers;
 import io.spillpack.stream.internal.FrameReader;
 import java.io.IOException;

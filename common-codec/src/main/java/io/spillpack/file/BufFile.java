@@ -3,6 +3,7 @@ package io.spillpack.file;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
+import io.spillpack.internal.count.Counters;
 import io.spillpack.stream.internal.FrameWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -55,7 +56,13 @@ public final class BufFile extends OutputStream {
     this.segments = segments;
     this.named = named;
     this.output = new SegmentOutput(segments, space);
-    this.frames = new FrameWriter(output, compression, statistics, index::add);
+    this.frames =
+        new FrameWriter(
+            output,
+            compression,
+            statistics,
+            /* history= */ null,
+            (block, rawLength, frameLength) -> index.add(rawLength, frameLength));
   }
 
   /** Returns the path of the file, or of its first segment. */
@@ -175,7 +182,7 @@ public final class BufFile extends OutputStream {
       fail(cause);
       throw cause;
     }
-    statistics.countFraming(-markLength);
+    Counters.of(statistics).countFraming(-markLength);
     closed = false;
   }
 

@@ -1,6 +1,7 @@
 package io.spillpack.file;
 
 import io.spillpack.Statistics;
+import io.spillpack.internal.count.Counters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ final class DiskSpace {
 
   synchronized void register(Segments file) {
     sizes.put(file, 0L);
-    statistics.countFile();
+    Counters.of(statistics).countFile();
   }
 
   synchronized boolean knows(Segments file) {
@@ -139,7 +140,7 @@ final class DiskSpace {
 
   private void count(long change) {
     total += change;
-    statistics.countDisk(change);
+    Counters.of(statistics).countDisk(change);
   }
 
   private boolean exceedsLimit(int length) {

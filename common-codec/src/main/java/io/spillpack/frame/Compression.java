@@ -1,23 +1,20 @@
 package io.spillpack.frame;
 
-import io.spillpack.Statistics;
-import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.Codecs;
-import io.spillpack.codec.internal.jni.ZstdCodec;
-import io.spillpack.codec.internal.rows.RowCodec;
-import io.spillpack.internal.marker.NotForUsers;
+import io.spillpack.frame.internal.BlockObserver;
+import io.spillpack.frame.internal.FrameHeader;
+import io.spillpack.frame.internal.Recipe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 
 /** How to write blocks. Immutable. A reader needs none of this, as each frame names its method. */
-public final class Compression {
+public final class Compression extends Recipe<Compression> {
   /** The smallest block size. */
   public static final int MIN_BLOCK_SIZE = 1024;
 
   /** The largest block size, and the most that one frame holds. */
-  public static final int MAX_BLOCK_SIZE = 1024 * 1024;
+  public static final int MAX_BLOCK_SIZE = FrameHeader.LONGEST_BLOCK;
 
   /** The fastest zstd level. */
   public static final int MIN_ZSTD_LEVEL = -7;
@@ -28,30 +25,9 @@ public final class Compression {
   /** The largest block size that fits the 200 streams of a Spark task into 32 MiB. */
   private static final int DEFAULT_BLOCK_SIZE = 128 * 1024;
 
-  /** As in zstd itself, level 0 leaves the choice to us. */
-  private static final int DEFAULT_ZSTD_LEVEL = 0;
-
-  /** At level 1, independent blocks are up to 9% larger than the one stream of Spark's zstd. */
-  private static final int LEVEL_FOR_BLOCKS = 3;
-
-  /** The text of rows is short, and gains less from a stronger level. */
-  private static final int LEVEL_FOR_TEXT = 1;
-
-  private static final String AUTO = "auto";
-
-  private final String codec;
-  private final int zstdLevel;
-  private final int blockSize;
-  private final boolean verify;
-  private final BlockObserver observer;
-
   private Compression(
       String codec, int zstdLevel, int blockSize, boolean verify, BlockObserver observer) {
-    this.codec = codec;
-    this.zstdLevel = zstdLevel;
-    this.blockSize = blockSize;
-    this.verify = verify;
-    this.observer = observer;
+    super(codec, zstdLevel, blockSize, verify, observer);
   }
 
   /** Returns the codec {@code auto} with default settings. */
@@ -104,14 +80,9 @@ public final class Compression {
     return new Compression(codec, zstdLevel, blockSize, verify, observer);
   }
 
-  /**
-   * Returns a copy that shows each block to {@code observer}, and to no earlier one.
-   *
-   * <p>Not meant for users: it is public only for other parts of Spillpack.
-   */
-  @NotForUsers
-  public Compression withObserver(BlockObserver observer) {
-    return new Compression(codec, zstdLevel, blockSize, verify, Objects.requireNonNull(observer));
+  @Override
+  protected Compression observedBy(BlockObserver observer) {
+    return new Compression(codec, zstdLevel, blockSize, verify, observer);
   }
 
   /** Returns the codec's name, as in {@link #codecNames}. */
@@ -141,40 +112,6 @@ public final class Compression {
    */
   public void load() {
     plainMethod().load();
-  }
-
-  BlockObserver observer() {
-    return observer;
-  }
-
-  /** Returns a chooser for one stream. */
-  MethodChooser newChooser(Statistics statistics) {
-    BlockCodec method = plainMethod();
-    BlockCodec fast = zstd(LEVEL_FOR_TEXT);
-    if (codec.equals(AUTO)) {
-      return new LinkChooser(
-          new RowChooser(chooser -> new RowCodec(fast, chooser), method, fast, true, statistics),
-          fast);
-    }
-    if (codec.equals("rows")) {
-      return new RowChooser(unused -> new RowCodec(fast), method, fast, false, statistics);
-    }
-    return candidates -> candidates.offer(method);
-  }
-
-  private BlockCodec plainMethod() {
-    switch (codec) {
-      case AUTO:
-      case "rows":
-      case "zstd":
-        return zstd(LEVEL_FOR_BLOCKS);
-      default:
-        return Objects.requireNonNull(Codecs.installed().byName(codec));
-    }
-  }
-
-  private BlockCodec zstd(int ownChoice) {
-    return new ZstdCodec(zstdLevel == DEFAULT_ZSTD_LEVEL ? ownChoice : zstdLevel);
   }
 
   private static void checkRange(String what, int value, int least, int most) {

@@ -3,17 +3,8 @@ package io.spillpack.frame;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.TargetTooSmallException;
-import io.spillpack.codec.BlockCodec;
-import io.spillpack.codec.internal.history.History;
-import io.spillpack.codec.internal.history.LinkedCodec;
-import io.spillpack.codec.internal.history.LinkedSource;
-import io.spillpack.internal.marker.NotForUsers;
-import io.spillpack.internal.pool.Lease;
-import java.io.IOException;
-import java.io.InputStream;
+import io.spillpack.frame.internal.BlockDecoder;
 import java.nio.ByteBuffer;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns frames back into blocks, and checks each against its checksum. It holds no buffer between
@@ -21,50 +12,11 @@ import org.jspecify.annotations.Nullable;
  * one the target's contents are undefined.
  */
 public final class FrameDecoder {
-  private final FrameHeader ownHeader = new FrameHeader();
-  private final Statistics statistics;
+  private final BlockDecoder decoder;
 
   /** Makes a decoder that counts its time in {@code statistics}. */
   public FrameDecoder(Statistics statistics) {
-    this.statistics = statistics;
-  }
-
-  /**
-   * Reads the payload that follows {@code header}, and puts its block at {@code offset}.
-   *
-   * <p>Not meant for users: it is public only for other parts of Spillpack.
-   *
-   * @param place the place that the encoder was given
-   */
-  @NotForUsers
-  public void decode(FrameHeader header, InputStream source, long place, byte[] target, int offset)
-      throws IOException {
-    Objects.checkFromToIndex(offset, target.length, target.length);
-    if (header.rawLength() > target.length - offset) {
-      throw new IndexOutOfBoundsException(
-          "the target array is too small: the block has "
-              + header.rawLength()
-              + " bytes, and there is room for "
-              + (target.length - offset));
-    }
-    try (Lease<Workspace> lease = Workspace.borrow()) {
-      Workspace workspace = lease.get();
-      byte[] payload = workspace.payload.atLeast(header.payloadLength());
-      checkPayload(header, source.readNBytes(payload, 0, header.payloadLength()));
-      decode(workspace, header, payload, historyOf(source, header), place, target, offset);
-    }
-  }
-
-  /** Returns the history that a block joins, if it is kept and its stream is read in order. */
-  private static @Nullable History historyOf(InputStream source, FrameHeader header) {
-    if (!(source instanceof LinkedSource)) {
-      return null;
-    }
-    if (header.isKept()) {
-      return ((LinkedSource) source).history();
-    }
-    ((LinkedSource) source).endHistory();
-    return null;
+    this.decoder = new BlockDecoder(statistics);
   }
 
   /**
@@ -76,82 +28,6 @@ public final class FrameDecoder {
    * @throws TargetTooSmallException if the frame is sound, but {@code target} has no room for it
    */
   public int decode(ByteBuffer source, long place, ByteBuffer target) throws CorruptDataException {
-    FrameHeader header = ownHeader;
-    header.read(source);
-    int start = source.position();
-    int headerLength = header.frameLength() - header.payloadLength();
-    int rawLength = header.rawLength();
-    checkPayload(header, source.remaining() - headerLength);
-    try (Lease<Workspace> lease = Workspace.borrow()) {
-      Workspace workspace = lease.get();
-      byte[] payload = workspace.payload.atLeast(header.payloadLength());
-      source.position(start + headerLength).get(payload, 0, header.payloadLength()).position(start);
-      if (target.hasArray() && rawLength <= target.remaining()) {
-        decode(
-            workspace,
-            header,
-            payload,
-            null,
-            place,
-            target.array(),
-            target.arrayOffset() + target.position());
-        target.position(target.position() + rawLength);
-      } else {
-        byte[] block = workspace.block.atLeast(rawLength);
-        decode(workspace, header, payload, null, place, block, 0);
-        // Only the checksum can tell a long block from a damaged length, so this comes after it.
-        if (rawLength > target.remaining()) {
-          throw new TargetTooSmallException(rawLength, target.remaining());
-        }
-        target.put(block, 0, rawLength);
-      }
-    }
-    source.position(start + header.frameLength());
-    return rawLength;
-  }
-
-  private void decode(
-      Workspace workspace,
-      FrameHeader header,
-      byte[] payload,
-      @Nullable History history,
-      long place,
-      byte[] target,
-      int offset)
-      throws CorruptDataException {
-    long start = statistics.startClock();
-    BlockCodec method =
-        history != null && header.method() == LinkedCodec.UNBOUND
-            ? LinkedCodec.forReading(history)
-            : header.method();
-    try {
-      method.decompress(payload, 0, header.payloadLength(), target, offset, header.rawLength());
-    } catch (CorruptDataException failure) {
-      // The whole frame is lost, wherever in the payload the method noticed.
-      throw failure.movedBy(-failure.offset());
-    } catch (RuntimeException failure) {
-      // Spark recomputes a map output after an IOException, but rereads the same bytes after this.
-      throw new CorruptDataException(
-          0, header.methodName() + " block does not decode: " + failure, failure);
-    }
-    int checksum = workspace.checksum(target, offset, header.rawLength(), place);
-    if (checksum != header.checksum()) {
-      throw new CorruptDataException(
-          0,
-          String.format(
-              "checksum mismatch in %s block %d: expected 0x%08x, found 0x%08x",
-              header.methodName(), place, header.checksum(), checksum));
-    }
-    if (history != null) {
-      history.keep(target, offset, header.rawLength());
-    }
-    statistics.countDecoded(statistics.nanosSince(start));
-  }
-
-  private static void checkPayload(FrameHeader header, int available) throws CorruptDataException {
-    if (available < header.payloadLength()) {
-      throw new CorruptDataException(
-          0, "truncated payload: found " + available + " of " + header.payloadLength() + " bytes");
-    }
+    return decoder.decode(source, place, target);
   }
 }

@@ -1,6 +1,7 @@
 package io.spillpack.internal;
 
 import io.spillpack.Statistics;
+import io.spillpack.internal.count.Counters;
 import io.spillpack.internal.pool.SpareArrays;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,14 +30,14 @@ public final class BlockBuffers {
   /** Returns a buffer of at least {@code length} bytes, up to 1 MiB, with stale contents. */
   public static byte[] take(int length, Statistics statistics) {
     byte[] buffer = poolFor(length).take();
-    statistics.countBuffer(buffer.length);
+    Counters.of(statistics).countBuffer(buffer.length);
     return buffer;
   }
 
   /** Takes back a buffer that no thread can still be using. */
   public static void recycle(byte[] buffer, Statistics statistics) {
     if (buffer.length > 0) {
-      statistics.countBuffer(-buffer.length);
+      Counters.of(statistics).countBuffer(-buffer.length);
       poolFor(buffer.length).recycle(buffer);
     }
   }
@@ -46,7 +47,7 @@ public final class BlockBuffers {
     byte[] larger = poolFor(length).take();
     System.arraycopy(buffer, 0, larger, 0, used);
     recycle(buffer, statistics);
-    statistics.countBuffer(larger.length);
+    Counters.of(statistics).countBuffer(larger.length);
     return larger;
   }
 

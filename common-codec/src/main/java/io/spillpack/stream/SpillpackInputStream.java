@@ -2,13 +2,10 @@ package io.spillpack.stream;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
-import io.spillpack.internal.BlockBuffers;
-import io.spillpack.stream.internal.FrameReader;
+import io.spillpack.stream.internal.BlockReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link SpillpackOutputStream} wrote, under any codec. Streams laid end to end read as
@@ -21,19 +18,8 @@ import org.jspecify.annotations.Nullable;
  * thread may read at a time; any thread may close it at any time.
  */
 public final class SpillpackInputStream extends InputStream {
-  private final InputStream source;
-  private final Statistics statistics;
-  private final FrameReader frames;
-
-  /** The buffer, for whichever of the reader and the closer gives it up first. */
-  private final AtomicReference<byte[]> held = new AtomicReference<>(BlockBuffers.NONE);
-
-  private byte[] buffer = BlockBuffers.NONE;
+  private final BlockReader blocks;
   private int position;
-  private int limit;
-
-  private volatile boolean closed;
-  private @Nullable IOException failure;
 
   /** Reads from {@code source}. */
   public SpillpackInputStream(InputStream source) {
@@ -42,9 +28,7 @@ public final class SpillpackInputStream extends InputStream {
 
   /** Reads from {@code source}, and counts time and memory in {@code statistics}. */
   public SpillpackInputStream(InputStream source, Statistics statistics) {
-    this.source = Objects.requireNonNull(source, "source");
-    this.statistics = statistics;
-    this.frames = new FrameReader(source, statistics);
+    this.blocks = new BlockReader(source, statistics);
   }
 
   @Override
@@ -52,7 +36,7 @@ public final class SpillpackInputStream extends InputStream {
     if (!fill()) {
       return -1;
     }
-    int value = buffer[position] & 0xFF;
+    int value = blocks.array()[position] & 0xFF;
     consume(1);
     return value;
   }
@@ -63,11 +47,14 @@ public final class SpillpackInputStream extends InputStream {
     if (length == 0) {
       return 0;
     }
+    if (blocks.length() == 0 && blocks.nextFits(length)) {
+      return blocks.decodeNext(target, offset);
+    }
     if (!fill()) {
       return -1;
     }
-    int count = Math.min(length, limit - position);
-    System.arraycopy(buffer, position, target, offset, count);
+    int count = Math.min(length, blocks.length() - position);
+    System.arraycopy(blocks.array(), position, target, offset, count);
     consume(count);
     return count;
   }
@@ -76,7 +63,7 @@ public final class SpillpackInputStream extends InputStream {
   public long skip(long count) throws IOException {
     long skipped = 0;
     while (skipped < count && fill()) {
-      int step = (int) Math.min(count - skipped, limit - position);
+      int step = (int) Math.min(count - skipped, blocks.length() - position);
       consume(step);
       skipped += step;
     }
@@ -89,79 +76,28 @@ public final class SpillpackInputStream extends InputStream {
    */
   @Override
   public int available() {
-    return closed ? 0 : limit - position;
+    return blocks.isClosed() ? 0 : blocks.length() - position;
   }
 
   /** Closes the source. Closing again does nothing. */
   @Override
   public void close() throws IOException {
-    if (!closed) {
-      closed = true;
-      // Left to the garbage collector and not pooled, as another thread may still be reading it.
-      statistics.countBuffer(-held.getAndSet(BlockBuffers.NONE).length);
-      frames.abandon();
-      source.close();
-    }
+    blocks.close();
   }
 
   private void consume(int count) {
     position += count;
-    if (position == limit) {
-      releaseBuffer();
+    if (position == blocks.length()) {
+      blocks.release();
+      position = 0;
     }
-  }
-
-  private void releaseBuffer() {
-    BlockBuffers.recycle(held.getAndSet(BlockBuffers.NONE), statistics);
-    buffer = BlockBuffers.NONE;
   }
 
   /** Returns whether there is a byte to read, decoding the next block if need be. */
   private boolean fill() throws IOException {
-    checkOpen();
-    return position < limit || nextBlock();
-  }
-
-  private void checkOpen() throws IOException {
-    if (closed) {
+    if (blocks.isClosed()) {
       throw new IOException("stream is closed");
     }
-  }
-
-  private boolean nextBlock() throws IOException {
-    if (failure != null) {
-      throw failure;
-    }
-    try {
-      return readFrame();
-    } catch (IOException cause) {
-      throw fail(cause);
-    } catch (RuntimeException | Error cause) {
-      // The source may now stand in mid-frame.
-      failure = fail(new IOException("stream has failed: " + cause, cause));
-      throw cause;
-    }
-  }
-
-  private IOException fail(IOException cause) {
-    frames.abandon();
-    releaseBuffer();
-    failure = cause;
-    return cause;
-  }
-
-  private boolean readFrame() throws IOException {
-    if (!frames.nextFrame()) {
-      return false;
-    }
-    int length = frames.header().rawLength();
-    buffer = BlockBuffers.take(length, statistics);
-    held.set(buffer);
-    // A close during the read of the header found no buffer to give up.
-    checkOpen();
-    frames.decode(buffer);
-    position = 0;
-    limit = length;
-    return true;
+    return blocks.length() > 0 || blocks.next();
   }
 }

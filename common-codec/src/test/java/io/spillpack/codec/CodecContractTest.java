@@ -17,6 +17,7 @@ import io.spillpack.codec.internal.Codecs;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameDecoder;
 import io.spillpack.frame.FrameEncoder;
+import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.stream.SpillpackInputStream;
 import io.spillpack.stream.SpillpackOutputStream;
 import java.io.ByteArrayInputStream;
@@ -278,7 +279,8 @@ class CodecContractTest {
 
   private static byte[] frame(String codec, byte[] block) throws IOException {
     ByteArrayOutputStream frame = new ByteArrayOutputStream();
-    encoder(codec).encode(block, 0, block.length, 0, frame);
+    new BlockEncoder(Compression.of(codec), Statistics.disabled())
+        .encode(block, 0, block.length, 0, frame);
     return frame.toByteArray();
   }
 

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.entry;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.TargetTooSmallException;
+import io.spillpack.frame.internal.BlockEncoder;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.testing.EveryCodec;
 import io.spillpack.testing.TestData;
 import java.io.ByteArrayOutputStream;
@@ -156,7 +158,7 @@ class FrameTest {
   @EveryCodec
   void verifyingChangesNoByte(String codec) throws IOException {
     ByteArrayOutputStream verified = new ByteArrayOutputStream();
-    new FrameEncoder(Compression.of(codec).withVerify(true), statistics)
+    new BlockEncoder(Compression.of(codec).withVerify(true), statistics)
         .encode(ROWS, 0, ROWS.length, 0, verified);
 
     assertThat(verified.toByteArray()).isEqualTo(encode(codec, ROWS, 0));
@@ -167,7 +169,7 @@ class FrameTest {
     byte[] text = TestData.text(50_000, 1);
     byte[] fast = encode("zstd", text, 0);
     int strong =
-        new FrameEncoder(Compression.of("zstd").withZstdLevel(19), statistics)
+        new BlockEncoder(Compression.of("zstd").withZstdLevel(19), statistics)
             .encode(text, 0, text.length, 0, new ByteArrayOutputStream());
 
     assertThat(strong).isLessThan(fast.length);
@@ -193,7 +195,8 @@ class FrameTest {
 
   private byte[] encode(String codec, byte[] block, long place) throws IOException {
     ByteArrayOutputStream frame = new ByteArrayOutputStream();
-    encoder(codec).encode(block, 0, block.length, place, frame);
+    new BlockEncoder(Compression.of(codec), statistics)
+        .encode(block, 0, block.length, place, frame);
     return frame.toByteArray();
   }
 

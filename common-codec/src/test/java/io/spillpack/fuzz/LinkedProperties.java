@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillpack.Statistics;
 import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.history.History;
-import io.spillpack.codec.internal.history.HistoryBudget;
 import io.spillpack.codec.internal.history.LinkedCodec;
-import io.spillpack.codec.internal.history.LinkedSink;
-import io.spillpack.codec.internal.history.LinkedSource;
+import io.spillpack.codec.internal.history.MatchFinder;
+import io.spillpack.codec.internal.history.ReadHistory;
 import io.spillpack.codec.internal.jni.ZstdCodec;
 import io.spillpack.testing.TestData;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,8 +35,8 @@ final class LinkedProperties {
       blocks.add(Arrays.copyOfRange(data, from, Math.min(data.length, from + blockLength)));
     }
     List<byte[]> payloads = compress(blocks);
-    LinkedSource source = new LinkedSource(Statistics.disabled());
-    History history = source.history();
+    ReadHistory source = new ReadHistory(Statistics.disabled());
+    History history = source.get();
     for (int index = 0; index < blocks.size(); index++) {
       byte[] block = blocks.get(index);
       byte[] payload = payloads.get(index);
@@ -50,7 +48,7 @@ final class LinkedProperties {
       }
       history.keep(block, 0, block.length);
     }
-    source.endHistory();
+    source.end();
   }
 
   /** The ring is full of another stream's bytes each time, and none of those may show through. */
@@ -61,20 +59,20 @@ final class LinkedProperties {
     Decoding.checkIsolated(
         length,
         (target, offset) -> {
-          LinkedSource source = new LinkedSource(Statistics.disabled());
+          ReadHistory source = new ReadHistory(Statistics.disabled());
           byte[] other = new byte[History.LONGEST_BLOCK];
           Arrays.fill(other, target[0]);
           for (int block = 0; block < 3; block++) {
-            source.history().keep(other, 0, other.length);
+            source.get().keep(other, 0, other.length);
           }
-          source.endHistory();
+          source.end();
           try {
-            source.history().keep(PAST, 0, PAST.length);
-            LinkedCodec.forReading(source.history())
+            source.get().keep(PAST, 0, PAST.length);
+            LinkedCodec.forReading(source.get())
                 .decompress(payload, 0, payload.length, target, offset, length);
             return length;
           } finally {
-            source.endHistory();
+            source.end();
           }
         });
   }
@@ -104,18 +102,13 @@ final class LinkedProperties {
   /** Gives no bytes for a block that is declined. */
   private static List<byte[]> compress(List<byte[]> blocks) throws IOException {
     List<byte[]> payloads = new ArrayList<>();
-    try (LinkedSink sink =
-        new LinkedSink(
-            OutputStream.nullOutputStream(), new HistoryBudget(1 << 20), Statistics.disabled())) {
-      sink.startHistory();
-      BlockCodec linked =
-          LinkedCodec.forWriting(sink.finder(), new ZstdCodec(1), Integer.MAX_VALUE);
-      for (byte[] block : blocks) {
-        byte[] payload = new byte[linked.maxCompressedLength(block.length)];
-        int length = linked.compress(block, 0, block.length, payload, 0);
-        payloads.add(Arrays.copyOf(payload, Math.max(0, length)));
-        sink.finder().keep(block.length);
-      }
+    MatchFinder finder = new MatchFinder();
+    BlockCodec linked = LinkedCodec.forWriting(finder, new ZstdCodec(1), Integer.MAX_VALUE);
+    for (byte[] block : blocks) {
+      byte[] payload = new byte[linked.maxCompressedLength(block.length)];
+      int length = linked.compress(block, 0, block.length, payload, 0);
+      payloads.add(Arrays.copyOf(payload, Math.max(0, length)));
+      finder.keep(block.length);
     }
     return payloads;
   }

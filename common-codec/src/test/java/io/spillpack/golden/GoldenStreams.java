@@ -7,7 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import io.spillpack.codec.internal.Codecs;
 import io.spillpack.codec.internal.rows.RowBlocks;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
 import io.spillpack.testing.rows.Framing;

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
-import io.spillpack.codec.internal.history.HistoryBudget;
-import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.file.BufFileReader;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameDecoder;
+import io.spillpack.frame.internal.HistoryBudget;
+import io.spillpack.frame.internal.SharedBudget;
+import io.spillpack.frame.internal.StreamHistory;
+import io.spillpack.stream.internal.FrameOutputStream;
+import io.spillpack.stream.internal.FrameWriter;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
 import io.spillpack.testing.rows.Seeds;
@@ -121,7 +124,7 @@ class LinkedStreamTest {
 
   @Test
   void theBudgetBoundsAllWritersAndComesBackWhenTheyClose() throws IOException {
-    HistoryBudget forTwo = new HistoryBudget(2000 * KIB);
+    HistoryBudget forTwo = new SharedBudget(2000 * KIB);
     for (int round = 0; round < 2; round++) {
       List<ByteArrayOutputStream> sinks = new ArrayList<>();
       List<OutputStream> writers = new ArrayList<>();
@@ -143,7 +146,7 @@ class LinkedStreamTest {
 
   @Test
   void anAbandonedWriterGivesItsShareBack() throws IOException {
-    HistoryBudget forOne = new HistoryBudget(1000 * KIB);
+    HistoryBudget forOne = new SharedBudget(1000 * KIB);
     writer(OutputStream.nullOutputStream(), forOne);
     System.gc();
 
@@ -196,8 +199,12 @@ class LinkedStreamTest {
 
   private OutputStream writer(OutputStream sink, HistoryBudget budget) throws IOException {
     OutputStream writer =
-        new SpillpackOutputStream(
-            new LinkedSink(sink, budget, statistics), Compression.auto(), statistics);
+        new FrameOutputStream(
+            sink,
+            Compression.auto(),
+            statistics,
+            new StreamHistory(budget, statistics),
+            FrameWriter.Listener.NONE);
     writer.write(DISTANT_REPEATS);
     return writer;
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.BlockObserver;
 import io.spillpack.testing.EveryCodec;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
@@ -158,8 +159,8 @@ class StreamFaultTest {
   @EveryCodec
   void anInterruptInMidBlockChangesNoByteAndIsKept(String codec) throws Exception {
     Compression plain = Streams.smallBlocks(codec);
-    Compression interrupting =
-        plain.withObserver((source, offset, length) -> Thread.currentThread().interrupt());
+    BlockObserver observer = (source, offset, length) -> Thread.currentThread().interrupt();
+    Compression interrupting = observer.watch(plain);
 
     Threads.together(
         1,

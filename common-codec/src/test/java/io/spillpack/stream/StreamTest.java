@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.testing.EveryCodec;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;

@@ -1,12 +1,14 @@
 package io.spillpack.testing;
 
 import io.spillpack.Statistics;
-import io.spillpack.codec.internal.history.HistoryBudget;
-import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
+import io.spillpack.frame.internal.HistoryBudget;
+import io.spillpack.frame.internal.SharedBudget;
+import io.spillpack.frame.internal.StreamHistory;
 import io.spillpack.stream.SpillpackInputStream;
-import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.stream.internal.FrameOutputStream;
+import io.spillpack.stream.internal.FrameWriter;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +17,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /** Whole streams in memory. */
 public final class Streams {
@@ -28,21 +29,21 @@ public final class Streams {
 
   /** Compresses, and fails if the row encoder had to fall back. */
   public static byte[] compress(byte[] data, Compression compression) throws IOException {
-    return compress(data, compression, sink -> sink);
+    return compress(data, compression, null);
   }
 
   /** As {@link #compress}, with history to be had, as in the Spark plugin. */
   public static byte[] compressLinked(byte[] data, Compression compression) throws IOException {
-    HistoryBudget budget = new HistoryBudget(1 << 20);
-    return compress(data, compression, sink -> new LinkedSink(sink, budget, Statistics.disabled()));
+    HistoryBudget budget = new SharedBudget(1 << 20);
+    return compress(data, compression, new StreamHistory(budget, Statistics.disabled()));
   }
 
-  private static byte[] compress(
-      byte[] data, Compression compression, UnaryOperator<OutputStream> wrap) throws IOException {
+  private static byte[] compress(byte[] data, Compression compression, StreamHistory history)
+      throws IOException {
     ByteArrayOutputStream sink = new ByteArrayOutputStream();
     Statistics statistics = new Statistics();
     try (OutputStream output =
-        new SpillpackOutputStream(wrap.apply(sink), compression, statistics)) {
+        new FrameOutputStream(sink, compression, statistics, history, FrameWriter.Listener.NONE)) {
       output.write(data);
     }
     if (statistics.fallbacks() > 0) {

@@ -1,7 +1,7 @@
 package io.spillpack.flink;
 
 import io.spillpack.CorruptDataException;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;

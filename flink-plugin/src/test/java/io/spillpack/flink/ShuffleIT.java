@@ -2,7 +2,7 @@ package io.spillpack.flink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

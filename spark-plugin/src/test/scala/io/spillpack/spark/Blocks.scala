@@ -3,7 +3,7 @@ package io.spillpack.spark
 import java.nio.ByteBuffer
 import java.nio.charset.StandardCharsets.ISO_8859_1
 
-import io.spillpack.frame.FrameHeader
+import io.spillpack.frame.internal.FrameHeader
 
 /** Tells which codec wrote a file. */
 object Blocks {

@@ -4,14 +4,12 @@ import static io.spillpack.benchmarks.Report.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.management.OperatingSystemMXBean;
-import io.spillpack.Statistics;
 import io.spillpack.cli.race.Contender;
 import io.spillpack.cli.race.Race;
 import io.spillpack.cli.race.RoundTrip;
-import io.spillpack.codec.internal.history.HistoryBudget;
-import io.spillpack.codec.internal.history.LinkedSink;
+import io.spillpack.frame.Compression;
 import io.spillpack.stream.SpillpackInputStream;
-import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.stream.internal.FrameOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -29,9 +27,7 @@ public final class ForkedRace {
   static final Contender SPILLPACK =
       new Contender(
           "Spillpack",
-          sink ->
-              new SpillpackOutputStream(
-                  new LinkedSink(sink, HistoryBudget.OF_JVM, Statistics.disabled())),
+          sink -> FrameOutputStream.withHistory(sink, Compression.auto()),
           SpillpackInputStream::new);
 
   private static final int FORKS = 3;

@@ -1,16 +1,13 @@
 package io.spillpack.cli.compare;
 
-import io.spillpack.Statistics;
 import io.spillpack.cli.formats.FlinkBlock;
 import io.spillpack.cli.formats.FlinkShuffleFile;
 import io.spillpack.cli.formats.FlinkSpillFile;
 import io.spillpack.cli.options.Tuning;
 import io.spillpack.cli.race.Contender;
-import io.spillpack.codec.internal.history.HistoryBudget;
-import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
 import io.spillpack.stream.SpillpackInputStream;
-import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.stream.internal.FrameOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -52,9 +49,7 @@ enum Container {
       case STREAM:
         return new Contender(
             compression.codec(),
-            sink ->
-                new SpillpackOutputStream(
-                    new LinkedSink(sink, HistoryBudget.OF_JVM, Statistics.disabled()), compression),
+            sink -> FrameOutputStream.withHistory(sink, compression),
             SpillpackInputStream::new);
       case FLINK_SHUFFLE:
         return ofBuffers(compression.codec(), FlinkShuffleFile.plugin(compression));

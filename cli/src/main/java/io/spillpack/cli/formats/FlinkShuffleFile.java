@@ -6,7 +6,7 @@ import io.spillpack.cli.io.Input;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameDecoder;
 import io.spillpack.frame.FrameEncoder;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.internal.Bytes;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.cli.io.Input;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package io.spillpack.cli.formats;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.cli.io.Input;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.stream.internal.FrameReader;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

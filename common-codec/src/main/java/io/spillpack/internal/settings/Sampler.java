@@ -1,7 +1,7 @@
 package io.spillpack.internal.settings;
 
-import io.spillpack.frame.BlockObserver;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.BlockObserver;
 import io.spillpack.stream.SpillpackOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;

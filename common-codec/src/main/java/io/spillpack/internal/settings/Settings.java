@@ -34,7 +34,10 @@ public final class Settings {
     this.spill = compressionFor(Setting.SPILL_CODEC).map(plain -> sampled(plain, "spill"));
     this.shuffle = compressionFor(Setting.SHUFFLE_CODEC).map(plain -> sampled(plain, "shuffle"));
     List<String> allWarnings = new ArrayList<>(warnings);
-    if (isEnabled() && find(Setting.SAMPLE_DIR).isPresent() && spill.isEmpty() && shuffle.isEmpty()) {
+    if (isEnabled()
+        && find(Setting.SAMPLE_DIR).isPresent()
+        && spill.isEmpty()
+        && shuffle.isEmpty()) {
       allWarnings.add(
           keyOf(Setting.SAMPLE_DIR) + " gets no samples under the codec stock; use lz4 instead");
     }
@@ -170,7 +173,7 @@ public final class Settings {
 
   private Compression sampled(Compression compression, String kind) {
     return find(Setting.SAMPLE_DIR)
-        .map(directory -> compression.withObserver(Sampler.of(directory, kind)))
+        .map(directory -> Sampler.of(directory, kind).watch(compression))
         .orElse(compression);
   }
 

@@ -1,21 +1,38 @@
 package io.spillpack.stream.internal;
 
 import io.spillpack.CorruptDataException;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.Statistics;
+import io.spillpack.frame.internal.FrameHeader;
+import io.spillpack.internal.count.Counters;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 
 /**
  * What ends a stream: a marker, then the number of blocks as a varint. The marker shows a cut
  * between blocks, and the number shows that the last blocks were dropped.
  */
-final class EndMark {
+public final class EndMark {
   static final int MARKER = FrameHeader.ESCAPE_MARKER;
 
   private EndMark() {}
 
-  /** Returns the mark of a stream of {@code blocks} blocks. */
-  static byte[] of(long blocks) {
+  /**
+   * Ends a stream of {@code blocks} blocks, and returns the length of the mark. A stream with no
+   * blocks has none.
+   */
+  public static int write(long blocks, OutputStream sink, Statistics statistics)
+      throws IOException {
+    if (blocks == 0) {
+      return 0;
+    }
+    byte[] mark = of(blocks);
+    sink.write(mark);
+    Counters.of(statistics).countFraming(mark.length);
+    return mark.length;
+  }
+
+  private static byte[] of(long blocks) {
     int bits = Long.SIZE - Long.numberOfLeadingZeros(blocks | 1);
     byte[] mark = new byte[1 + (bits + 6) / 7];
     mark[0] = (byte) MARKER;

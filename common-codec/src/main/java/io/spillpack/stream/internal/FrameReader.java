@@ -2,9 +2,9 @@ package io.spillpack.stream.internal;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
-import io.spillpack.codec.internal.history.LinkedSource;
-import io.spillpack.frame.FrameDecoder;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.codec.internal.history.ReadHistory;
+import io.spillpack.frame.internal.BlockDecoder;
+import io.spillpack.frame.internal.FrameHeader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,16 +27,16 @@ public final class FrameReader {
 
   private final InputStream source;
   private final FrameHeader header = new FrameHeader();
-  private final FrameDecoder decoder;
-  private final LinkedSource payloads;
+  private final BlockDecoder decoder;
+  private final ReadHistory history;
   private long offset;
   private long place;
 
   /** Reads from the start of a stream, and counts the time to decode in {@code statistics}. */
   public FrameReader(InputStream source, Statistics statistics) {
     this.source = source;
-    this.decoder = new FrameDecoder(statistics);
-    this.payloads = new LinkedSource(statistics);
+    this.decoder = new BlockDecoder(statistics);
+    this.history = new ReadHistory(statistics);
   }
 
   /** Reads the next frame's header, passing over end marks. Returns false at a clean end. */
@@ -55,7 +55,7 @@ public final class FrameReader {
       if (marker == EndMark.MARKER) {
         offset += EndMark.read(source, place);
         place = 0;
-        payloads.endHistory();
+        history.end();
         return Part.END_MARK;
       }
       if (marker >= 0) {
@@ -79,7 +79,6 @@ public final class FrameReader {
    * @param rawLength the length that its block must have
    */
   public void frameAt(long offset, long place, int rawLength) throws IOException {
-
     this.offset = offset;
     this.place = place;
     try {
@@ -115,29 +114,33 @@ public final class FrameReader {
 
   /** Reads the rest of the frame, and puts its checked block at the start of {@code target}. */
   public void decode(byte[] target) throws IOException {
-    decode(source, target);
+    decode(source, target, 0);
+  }
+
+  void decode(byte[] target, int targetOffset) throws IOException {
+    decode(source, target, targetOffset);
   }
 
   /** As {@link #decode(byte[])}, and returns the frame's payload. */
   public byte[] decodeKeepingPayload(byte[] target) throws IOException {
     byte[] payload = source.readNBytes(header.payloadLength());
-    decode(new ByteArrayInputStream(payload), target);
+    decode(new ByteArrayInputStream(payload), target, 0);
     return payload;
   }
 
   /** Returns whether the block that was decoded last is kept for later ones to refer to. */
   public boolean keptLastBlock() {
-    return payloads.hasHistory();
+    return history.isHeld();
   }
 
   /** Lets go of any history, once no more will be read. Any thread may call this at any time. */
   public void abandon() {
-    payloads.abandonHistory();
+    history.abandon();
   }
 
-  private void decode(InputStream payload, byte[] target) throws IOException {
+  private void decode(InputStream payload, byte[] target, int targetOffset) throws IOException {
     try {
-      decoder.decode(header, payloads.readingFrom(payload), place, target, 0);
+      decoder.decode(header, payload, place, history, target, targetOffset);
     } catch (CorruptDataException damage) {
       throw damage.movedBy(offset);
     }

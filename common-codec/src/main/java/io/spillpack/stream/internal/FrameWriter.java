@@ -1,13 +1,14 @@
 package io.spillpack.stream.internal;
 
 import io.spillpack.Statistics;
-import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameEncoder;
+import io.spillpack.frame.internal.BlockEncoder;
+import io.spillpack.frame.internal.StreamHistory;
 import io.spillpack.internal.BlockBuffers;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one writer of the stream grammar. It gathers writes of any size into blocks, writes each as a
@@ -17,17 +18,24 @@ import java.nio.ByteBuffer;
  * come, so the cuts do not depend on the sizes of the writes. Not thread-safe.
  */
 public final class FrameWriter {
-  /** Hears of each frame once the sink has taken it. */
+  /** Hears of what the sink has taken. */
   public interface Listener {
-    void written(int rawLength, int frameLength);
+    Listener NONE = (block, rawLength, frameLength) -> {};
+
+    /** Hears of a frame. Its block is at the start of the array, for the length of this call. */
+    void written(byte[] block, int rawLength, int frameLength) throws IOException;
+
+    /** Hears of the end mark, which a stream with no blocks does not have. */
+    default void ended(int markLength) throws IOException {}
   }
 
   private static final int GROWTH_FACTOR = 4;
 
   private final OutputStream sink;
   private final int blockSize;
-  private final FrameEncoder encoder;
+  private final BlockEncoder encoder;
   private final Statistics statistics;
+  private final @Nullable StreamHistory history;
   private final Listener listener;
 
   private byte[] buffer = BlockBuffers.NONE;
@@ -38,12 +46,18 @@ public final class FrameWriter {
 
   private long blocks;
 
+  /** Without a {@code history}, each frame decodes alone. */
   public FrameWriter(
-      OutputStream sink, Compression compression, Statistics statistics, Listener listener) {
+      OutputStream sink,
+      Compression compression,
+      Statistics statistics,
+      @Nullable StreamHistory history,
+      Listener listener) {
     this.sink = sink;
     this.blockSize = compression.blockSize();
-    this.encoder = new FrameEncoder(compression, statistics);
+    this.encoder = new BlockEncoder(compression, statistics);
     this.statistics = statistics;
+    this.history = history;
     this.listener = listener;
   }
 
@@ -78,7 +92,7 @@ public final class FrameWriter {
   /** Makes a block of whatever is buffered. */
   public void drain() throws IOException {
     if (buffered > 0) {
-      emit(buffered);
+      emit(buffered, /* moreFollows= */ false);
     }
   }
 
@@ -89,24 +103,25 @@ public final class FrameWriter {
   public void finish() throws IOException {
     drain();
     if (blocks > 0) {
-      byte[] mark = EndMark.of(blocks);
-      sink.write(mark);
-      statistics.countFraming(mark.length);
+      listener.ended(EndMark.write(blocks, sink, statistics));
     }
   }
 
-  /** Drops whatever is buffered and gives up the buffer. A later write takes a new one. */
+  /** Drops whatever is buffered and gives up all memory. A later write takes it again. */
   public void release() {
     BlockBuffers.recycle(buffer, statistics);
     buffer = BlockBuffers.NONE;
     buffered = 0;
     capacity = 0;
+    if (history != null) {
+      history.close();
+    }
   }
 
   /** Returns how many of the wanted bytes now fit, which is at least one. */
   private int makeRoom(int wanted) throws IOException {
     if (buffered == blockSize) {
-      emit(encoder.preferredLength(buffer, 0, buffered));
+      emit(encoder.preferredLength(buffer, 0, buffered), /* moreFollows= */ true);
     } else if (buffered == capacity) {
       long size = Math.max((long) capacity * GROWTH_FACTOR, (long) buffered + wanted);
       buffer = BlockBuffers.grow(buffer, buffered, (int) Math.min(size, blockSize), statistics);
@@ -115,13 +130,9 @@ public final class FrameWriter {
     return Math.min(wanted, capacity - buffered);
   }
 
-  private void emit(int length) throws IOException {
-    int frameLength = encoder.encode(buffer, 0, length, blocks++, sink);
-    listener.written(length, frameLength);
-    OutputStream inner = sink instanceof LinkedSink ? ((LinkedSink) sink).inner() : sink;
-    if (inner instanceof EstimatingSink) {
-      ((EstimatingSink) inner).wrote(buffer, length, frameLength);
-    }
+  private void emit(int length, boolean moreFollows) throws IOException {
+    int frameLength = encoder.encode(buffer, 0, length, blocks++, history, moreFollows, sink);
+    listener.written(buffer, length, frameLength);
     buffered -= length;
     System.arraycopy(buffer, length, buffer, 0, buffered);
   }

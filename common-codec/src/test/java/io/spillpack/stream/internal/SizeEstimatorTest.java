@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.Statistics;
+import io.spillpack.frame.Compression;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -62,19 +63,23 @@ class SizeEstimatorTest {
 
     List<Long> savings = new ArrayList<>();
     OutputStream sink = OutputStream.nullOutputStream();
-    new SpillpackOutputStream(new EstimatingSink(sink, estimator, savings::add)).close();
+    estimated(sink, savings).close();
     assertThat(savings).isEmpty();
   }
 
   private long estimate(byte[] data) throws IOException {
     List<Long> savings = new ArrayList<>();
     ByteArrayOutputStream stored = new ByteArrayOutputStream();
-    try (OutputStream stream =
-        new SpillpackOutputStream(new EstimatingSink(stored, estimator, savings::add))) {
+    try (OutputStream stream = estimated(stored, savings)) {
       stream.write(data);
     }
     assertThat(savings).hasSize(1);
     return stored.size() + savings.get(0);
+  }
+
+  private OutputStream estimated(OutputStream sink, List<Long> savings) {
+    StreamSaving saving = new StreamSaving(estimator, savings::add);
+    return new FrameOutputStream(sink, Compression.auto(), Statistics.disabled(), null, saving);
   }
 
   private static long lz4Length(byte[] data) throws IOException {

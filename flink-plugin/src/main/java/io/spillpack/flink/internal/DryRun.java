@@ -2,7 +2,8 @@ package io.spillpack.flink.internal;
 
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameEncoder;
+import io.spillpack.frame.internal.BlockEncoder;
+import io.spillpack.internal.count.Counters;
 import io.spillpack.stream.internal.SizeEstimator;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,7 +20,7 @@ public final class DryRun {
 
   /** No failure of Spillpack's may fail a dry run, so {@code onFailure} is only told. */
   public DryRun(Compression compression, Figures figures, Consumer<Throwable> onFailure) {
-    FrameEncoder encoder = new FrameEncoder(compression, Statistics.disabled());
+    BlockEncoder encoder = new BlockEncoder(compression, Statistics.disabled());
     this.estimator =
         new SizeEstimator(
             (source, offset, length) ->
@@ -54,7 +55,7 @@ public final class DryRun {
   }
 
   private void add(int length, int storedLength, double estimate) {
-    figures.statistics.countEncoded(Metrics.UNCHECKED, length, storedLength, 0);
+    Counters.of(figures.statistics).countEncoded(Metrics.UNCHECKED, length, storedLength, 0);
     figures.countStock(storedLength);
     figures.countDryRun(estimate);
   }

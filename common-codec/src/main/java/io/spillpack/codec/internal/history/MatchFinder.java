@@ -13,7 +13,7 @@ public final class MatchFinder {
   private static final int TABLE_BITS = 15;
 
   /** The memory that it holds. */
-  static final int BYTES = History.LENGTH + (Integer.BYTES << TABLE_BITS);
+  public static final int BYTES = History.LENGTH + (Integer.BYTES << TABLE_BITS);
 
   /** A new distance takes about three bytes, and zstd does as well on anything shorter. */
   private static final int SHORTEST_AT_NEW_DISTANCE = 24;
@@ -44,7 +44,10 @@ public final class MatchFinder {
   private int literals;
   private int indexed;
 
-  MatchFinder() {}
+  /** Gives up the history, after which this finder must not be used. */
+  public void recycle() {
+    history.recycle();
+  }
 
   /** Makes the stream's next block one that later matches can refer to, without searching it. */
   public void remember(byte[] block, int offset, int length) {
@@ -64,8 +67,8 @@ public final class MatchFinder {
     int end = offset + length;
     for (int found = 1; ; found++) {
       // A poor distance could keep it from ever meeting a better one, so it then looks afresh. It
-      // does so ever more
-      // rarely, since each look breaks the pattern of the matches, and that costs bytes.
+      // does so ever more rarely, since each look breaks the pattern of the matches, and that costs
+      // bytes.
       boolean afresh =
           found >= FIRST_FRESH_LOOK
               && Integer.bitCount(found) == 1

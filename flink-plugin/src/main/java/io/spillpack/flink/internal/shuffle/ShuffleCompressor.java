@@ -5,6 +5,7 @@ import io.spillpack.flink.internal.Figures;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameEncoder;
+import io.spillpack.internal.count.Counters;
 import io.spillpack.stream.internal.SizeEstimator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -121,7 +122,7 @@ final class ShuffleCompressor extends BufferCompressor {
 
   /** Returns the length of the frame, or -1 if the buffer must travel without one. */
   private int encode(Buffer buffer) {
-    long start = statistics.startClock();
+    long start = Counters.of(statistics).startClock();
     int rawLength = buffer.getSize();
     buffer.getNioBufferReadable().get(block, 0, rawLength);
     int length = encodeBlock(rawLength);
@@ -171,7 +172,7 @@ final class ShuffleCompressor extends BufferCompressor {
   }
 
   private Buffer leaveToFlink(Buffer buffer, UnaryOperator<Buffer> flinksCodec) {
-    long start = statistics.startClock();
+    long start = Counters.of(statistics).startClock();
     Buffer stored = flinksCodec.apply(buffer);
     countUnchecked(buffer.getSize(), stored.getSize(), start);
     figures.countStock(stored.getSize());
@@ -179,8 +180,9 @@ final class ShuffleCompressor extends BufferCompressor {
   }
 
   private void countUnchecked(int rawLength, int storedLength, long start) {
-    statistics.countEncoded(
-        Metrics.UNCHECKED, rawLength, storedLength, statistics.nanosSince(start));
+    Counters.of(statistics)
+        .countEncoded(
+            Metrics.UNCHECKED, rawLength, storedLength, Counters.of(statistics).nanosSince(start));
   }
 
   /** Returns the buffer that spans the whole memory segment, of which this one may be a slice. */

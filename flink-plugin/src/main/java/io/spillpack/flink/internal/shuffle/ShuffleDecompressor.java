@@ -3,7 +3,7 @@ package io.spillpack.flink.internal.shuffle;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.FrameDecoder;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.apache.flink.runtime.io.compression.BlockDecompressor;

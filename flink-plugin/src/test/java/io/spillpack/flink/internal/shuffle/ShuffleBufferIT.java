@@ -11,6 +11,7 @@ import io.spillpack.flink.Tables;
 import io.spillpack.flink.internal.Figures;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.BlockObserver;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -220,11 +221,11 @@ class ShuffleBufferIT {
   @Test
   void aFailureThatFlinkWouldSwallowIsReportedAndTheBufferGoesOutUnderZstd() throws IOException {
     Error failure = new OutOfMemoryError("in the codec");
-    Compression failing =
-        COMPRESSION.withObserver(
-            (source, offset, length) -> {
-              throw failure;
-            });
+    BlockObserver observer =
+        (source, offset, length) -> {
+          throw failure;
+        };
+    Compression failing = observer.watch(COMPRESSION);
 
     Buffer framed = compressor(failing).compressToOriginalBuffer(bufferOf(text(500)));
 

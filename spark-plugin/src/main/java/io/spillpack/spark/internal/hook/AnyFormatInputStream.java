@@ -2,7 +2,7 @@ package io.spillpack.spark.internal.hook;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
-import io.spillpack.frame.FrameHeader;
+import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.stream.SpillpackInputStream;
 import java.io.BufferedInputStream;
 import java.io.IOException;

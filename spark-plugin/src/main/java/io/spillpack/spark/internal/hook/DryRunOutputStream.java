@@ -2,7 +2,7 @@ package io.spillpack.spark.internal.hook;
 
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameEncoder;
+import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.spark.internal.task.Account;
 import io.spillpack.stream.SpillpackOutputStream;
 import io.spillpack.stream.internal.SizeEstimator;
@@ -78,7 +78,7 @@ final class DryRunOutputStream extends OutputStream {
     if (filled == blockSize) {
       // A block that starts in mid-record can come out twice as large, and spoil a whole sample.
       endBlock(
-          new FrameEncoder(compression, Statistics.disabled()).preferredLength(block, 0, filled));
+          new BlockEncoder(compression, Statistics.disabled()).preferredLength(block, 0, filled));
     }
     int count = Math.min(wanted, blockSize - filled);
     if (filled + count > block.length) {

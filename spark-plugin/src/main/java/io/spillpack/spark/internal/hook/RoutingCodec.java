@@ -1,15 +1,16 @@
 package io.spillpack.spark.internal.hook;
 
 import io.spillpack.Statistics;
-import io.spillpack.codec.internal.history.HistoryBudget;
-import io.spillpack.codec.internal.history.LinkedSink;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.SharedBudget;
+import io.spillpack.frame.internal.StreamHistory;
 import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.task.Account;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.task.TaskScope;
-import io.spillpack.stream.SpillpackOutputStream;
-import io.spillpack.stream.internal.EstimatingSink;
+import io.spillpack.stream.internal.FrameOutputStream;
+import io.spillpack.stream.internal.FrameWriter.Listener;
+import io.spillpack.stream.internal.StreamSaving;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Optional;
@@ -71,7 +72,7 @@ public final class RoutingCodec extends LZ4CompressionCodec {
       Statistics statistics = task == null ? outsideTasks() : task.otherStatistics();
       return compression.isEmpty() || isDryRun
           ? new StockOutputStream(sink, stock.users(), statistics)
-          : ours(sink, compression.get(), statistics);
+          : ours(sink, compression.get(), statistics, Listener.NONE);
     }
     return destination == Destination.SHUFFLE
         ? estimated(sink, compression, isDryRun, task.shuffle(), MapOutput.listener())
@@ -106,17 +107,16 @@ public final class RoutingCodec extends LZ4CompressionCodec {
           ? users
           : new DryRunOutputStream(users, compression.get(), account);
     }
-    OutputStream watched =
-        new EstimatingSink(
-            sink, account.estimator(stock::newEstimator), saved.andThen(account::addSaving));
-    return ours(watched, compression.get(), account.statistics());
+    StreamSaving saving =
+        new StreamSaving(account.estimator(stock::newEstimator), saved.andThen(account::addSaving));
+    return ours(sink, compression.get(), account.statistics(), saving);
   }
 
   /** Spark reads every stream from its start, so a block may refer to those before it. */
   private static OutputStream ours(
-      OutputStream sink, Compression compression, Statistics statistics) {
-    return new SpillpackOutputStream(
-        new LinkedSink(sink, HistoryBudget.OF_JVM, statistics), compression, statistics);
+      OutputStream sink, Compression compression, Statistics statistics, Listener listener) {
+    StreamHistory history = new StreamHistory(SharedBudget.OF_JVM, statistics);
+    return new FrameOutputStream(sink, compression, statistics, history, listener);
   }
 
   private Statistics outsideTasks() {

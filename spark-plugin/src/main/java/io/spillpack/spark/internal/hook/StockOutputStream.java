@@ -1,6 +1,7 @@
 package io.spillpack.spark.internal.hook;
 
 import io.spillpack.Statistics;
+import io.spillpack.internal.count.Counters;
 import io.spillpack.internal.settings.Settings;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,10 +53,11 @@ final class StockOutputStream extends OutputStream {
     }
     closed = true;
     for (long left = raw.count(); left > 0; left -= BLOCK_SIZE) {
-      statistics.countEncoded(Settings.STOCK, (int) Math.min(left, BLOCK_SIZE), 0, /* nanos= */ 0);
+      Counters.of(statistics)
+          .countEncoded(Settings.STOCK, (int) Math.min(left, BLOCK_SIZE), 0, /* nanos= */ 0);
     }
     for (long left = stored.count(); left > 0; left -= Integer.MAX_VALUE) {
-      statistics.countFraming((int) Math.min(left, Integer.MAX_VALUE));
+      Counters.of(statistics).countFraming((int) Math.min(left, Integer.MAX_VALUE));
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.spillpack.spark.internal.usage
 
+import io.spillpack.internal.count.Counters
 import scala.jdk.CollectionConverters._
 
 import io.spillpack.Statistics
@@ -9,7 +10,7 @@ import io.spillpack.spark.SparkSuite
 class LedgerSuite extends SparkSuite {
   private def task(stage: Int, partition: Int, bytes: Int): TaskUsage = {
     val shuffle = new Statistics
-    shuffle.countEncoded("lz4", bytes, bytes, 1)
+    Counters.of(shuffle).countEncoded("lz4", bytes, bytes, 1)
     val usage = Usage.measured(shuffle, shuffle, new Statistics, new Statistics, bytes.toLong)
     new TaskUsage(stage, partition, usage)
   }

@@ -1,6 +1,5 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
-import io.spillpack.codec.internal.history.LinkedSink;
 import java.io.IOException;
 
 /**
@@ -17,12 +16,13 @@ interface MethodChooser {
    *
    * @return whether the block is kept for later ones to refer to
    */
-  default boolean chooseLinked(Candidates candidates, LinkedSink sink) throws IOException {
+  default boolean chooseLinked(Candidates candidates, StreamHistory history, boolean moreFollows)
+      throws IOException {
     choose(candidates);
     return false;
   }
 
-  /** Returns where a full buffer is best cut. See {@link FrameEncoder#preferredLength}. */
+  /** Returns where a full buffer is best cut. See {@link BlockEncoder#preferredLength}. */
   default int preferredLength(byte[] source, int offset, int length) {
     return length;
   }

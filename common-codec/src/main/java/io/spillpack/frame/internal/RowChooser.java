@@ -1,10 +1,11 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
 import io.spillpack.Statistics;
 import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.rows.Finding;
 import io.spillpack.codec.internal.rows.RowCodec;
 import io.spillpack.codec.internal.rows.Survey;
+import io.spillpack.internal.count.Counters;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -184,7 +185,7 @@ final class RowChooser implements MethodChooser {
   }
 
   private void countFailure(Exception failure) {
-    statistics.countFallback();
+    Counters.of(statistics).countFallback();
     if (FAILURE_LOGGED.compareAndSet(false, true)) {
       LoggerFactory.getLogger(RowChooser.class)
           .warn(

@@ -1,4 +1,4 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
 import io.spillpack.internal.Bytes;
 import io.spillpack.internal.pool.SpareArrays;

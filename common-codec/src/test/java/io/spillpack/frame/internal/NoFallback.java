@@ -1,4 +1,4 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,7 @@ import io.spillpack.Statistics;
 import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.jni.ZstdCodec;
 import io.spillpack.codec.internal.rows.RowCodec;
+import io.spillpack.frame.Compression;
 import io.spillpack.testing.CapturedLog;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
@@ -36,7 +37,7 @@ class RowChooserTest {
   @ParameterizedTest
   @ValueSource(strings = {"auto", "rows"})
   void rowsTextAndNoiseEachGetTheirMethod(String codec) throws IOException {
-    FrameEncoder encoder = new FrameEncoder(Compression.of(codec), statistics);
+    BlockEncoder encoder = new BlockEncoder(Compression.of(codec), statistics);
     for (byte[] block : List.of(ROWS, TestData.text(8000, 1), TestData.noise(8000, 1), ROWS)) {
       encoder.encode(block, 0, block.length, 0, OutputStream.nullOutputStream());
     }

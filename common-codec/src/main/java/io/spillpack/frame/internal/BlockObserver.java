@@ -1,13 +1,6 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
-import io.spillpack.internal.marker.NotForUsers;
-
-/**
- * Sees each block before it is compressed. See {@link Compression#withObserver}.
- *
- * <p>Not meant for users: it is public only for other parts of Spillpack.
- */
-@NotForUsers
+/** Sees each block before it is compressed. */
 @FunctionalInterface
 public interface BlockObserver {
   /** Does nothing. */
@@ -18,4 +11,9 @@ public interface BlockObserver {
    * bytes nor keep the array, and what it throws fails the write.
    */
   void observe(byte[] source, int offset, int length);
+
+  /** Returns a copy of a {@code Compression} that shows each block to this observer alone. */
+  default <C extends Recipe<C>> C watch(C compression) {
+    return compression.observedBy(this);
+  }
 }

@@ -1,4 +1,4 @@
-package io.spillpack.frame;
+package io.spillpack.frame.internal;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.NewerFormatException;
@@ -7,7 +7,6 @@ import io.spillpack.codec.internal.Codecs;
 import io.spillpack.codec.internal.history.History;
 import io.spillpack.codec.internal.history.LinkedCodec;
 import io.spillpack.internal.Bytes;
-import io.spillpack.internal.marker.NotForUsers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -23,11 +22,11 @@ import java.nio.ByteBuffer;
  * payload length  width bytes  at most the raw length
  * checksum        4 bytes      CRC32C of the raw bytes and the block's place
  * </pre>
- *
- * <p>Not meant for users: it is public only for other parts of Spillpack.
  */
-@NotForUsers
 public final class FrameHeader {
+  /** The most bytes that one frame holds. */
+  public static final int LONGEST_BLOCK = 1024 * 1024;
+
   /** The length of the longest header. */
   public static final int MAX_LENGTH = 12;
 
@@ -50,9 +49,6 @@ public final class FrameHeader {
   private int payloadLength;
   private int checksum;
   private boolean kept;
-
-  /** Makes a header to read into. */
-  public FrameHeader() {}
 
   /** Returns whether a byte is the marker of some version of the format, known or not. */
   public static boolean isMarker(int firstByte) {
@@ -159,9 +155,9 @@ public final class FrameHeader {
     rawLength = Bytes.getInt(bytes, 2) & mask;
     payloadLength = Bytes.getInt(bytes, 2 + width) & mask;
     checksum = Bytes.getInt(bytes, 2 + 2 * width);
-    if (rawLength == 0 || rawLength > Compression.MAX_BLOCK_SIZE) {
+    if (rawLength == 0 || rawLength > LONGEST_BLOCK) {
       throw new CorruptDataException(
-          0, "block length " + rawLength + " is outside 1 to " + Compression.MAX_BLOCK_SIZE);
+          0, "block length " + rawLength + " is outside 1 to " + LONGEST_BLOCK);
     }
     if (payloadLength > rawLength) {
       throw new CorruptDataException(

@@ -1,56 +1,42 @@
 package io.spillpack.codec.internal.history;
 
 import io.spillpack.Statistics;
-import java.io.FilterInputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import io.spillpack.internal.count.Counters;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source of payloads whose frames are read in order. It owns the history that linked blocks
- * need, for as long as the frames say that their blocks are kept. One thread may read at a time.
+ * The reader's side of a stream's history, which it holds for as long as the frames say that their
+ * blocks are kept. One thread may read at a time.
  */
-public final class LinkedSource extends FilterInputStream {
+public final class ReadHistory {
   private final Statistics statistics;
 
   /** For whichever of the reader and a thread that closes its stream gives it up first. */
   private final AtomicReference<@Nullable History> held = new AtomicReference<>();
 
   /** Counts the history among the block buffers. */
-  public LinkedSource(Statistics statistics) {
-    super(InputStream.nullInputStream());
+  public ReadHistory(Statistics statistics) {
     this.statistics = statistics;
   }
 
-  /** Takes the next payload from {@code source}, and returns this. */
-  public LinkedSource readingFrom(InputStream source) {
-    in = source;
-    return this;
-  }
-
-  @Override
-  public int readNBytes(byte[] target, int offset, int length) throws IOException {
-    return in.readNBytes(target, offset, length);
-  }
-
-  public boolean hasHistory() {
+  public boolean isHeld() {
     return held.get() != null;
   }
 
   /** Returns the history, which starts empty if there was none. */
-  public History history() {
+  public History get() {
     History history = held.get();
     if (history == null) {
       history = new History();
-      statistics.countBuffer(History.LENGTH);
+      Counters.of(statistics).countBuffer(History.LENGTH);
       held.set(history);
     }
     return history;
   }
 
   /** Gives up the history. Only the thread that reads may call this. */
-  public void endHistory() {
+  public void end() {
     History history = held.get() == null ? null : take();
     if (history != null) {
       history.recycle();
@@ -58,14 +44,14 @@ public final class LinkedSource extends FilterInputStream {
   }
 
   /** Leaves the history to the collector, as another thread may still be reading it. */
-  public void abandonHistory() {
+  public void abandon() {
     take();
   }
 
   private @Nullable History take() {
     History history = held.getAndSet(null);
     if (history != null) {
-      statistics.countBuffer(-History.LENGTH);
+      Counters.of(statistics).countBuffer(-History.LENGTH);
     }
     return history;
   }
