@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * libraries on that path serve every line, since the sources only meet them in Spark's signatures.
  */
 public final class CompileLines {
-  private static final String JOIN = "io/spillpack/spark/internal/join";
+  private static final String PLAN = "io/spillpack/spark/internal/plan";
   private static final Pattern SPARK_SQL =
       Pattern.compile("spark-sql_(2\\.(\\d+))-((\\d+)\\.(\\d+)\\.\\d+)\\.jar");
   private static final Comparator<Path> BY_PATCH =
@@ -52,7 +52,7 @@ public final class CompileLines {
     work = target.resolve("spark-lines");
     classes = target.resolve("classes");
     jars = filesIn(work.resolve("jars"));
-    sources = filesIn(module.resolve("src/main/scala/" + JOIN + "/line"));
+    sources = filesIn(module.resolve("src/main/scala/" + PLAN + "/line"));
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -64,10 +64,10 @@ public final class CompileLines {
     for (Path jar : jars) {
       Matcher spark = SPARK_SQL.matcher(jar.getFileName().toString());
       if (spark.matches() && spark.group(3).startsWith(System.getProperty("spark.line", ""))) {
-        // JoinExtension, in the plugin, finds the classes by this name.
+        // PlanExtension, in the plugin, finds the classes by this name.
         String line = "spark%s_%s_scala2_%s".formatted(spark.group(4), spark.group(5), spark.group(2));
         Path stamp = work.resolve(line + ".done");
-        Path output = classes.resolve(JOIN).resolve(line);
+        Path output = classes.resolve(PLAN).resolve(line);
         if (!Files.exists(output) || !Files.exists(stamp) || !Files.readString(stamp).equals(inputs)) {
           Files.deleteIfExists(stamp);
           delete(output);
@@ -79,7 +79,7 @@ public final class CompileLines {
   }
 
   private void compile(String line, String scala, String spark) throws Exception {
-    System.out.println("Compiling the join's plan node for Spark " + spark + ", Scala " + scala);
+    System.out.println("Compiling the plan rules for Spark " + spark + ", Scala " + scala);
     List<String> classPath = new ArrayList<>(List.of(classes.toString()));
     jarsNamed("spark-.*_" + scala + "-" + spark).forEach(jar -> classPath.add(jar.toString()));
     // The oldest library is the one that the oldest Spark has, and the newer ones can stand for it.
@@ -94,7 +94,7 @@ public final class CompileLines {
     options.addAll(List.of("-d", classes.toString()));
     Path copies = Files.createDirectories(work.resolve(line));
     for (Path source : sources) {
-      String text = Files.readString(source).replaceFirst("\\.join\\.line\\b", ".join." + line);
+      String text = Files.readString(source).replaceFirst("\\.plan\\.line\\b", ".plan." + line);
       options.add(Files.writeString(copies.resolve(source.getFileName()), text).toString());
     }
     Object succeeded =
@@ -124,7 +124,9 @@ public final class CompileLines {
   /** The sources, the Java classes that they call, and the names of the jars. */
   private String digestOfInputs() throws Exception {
     MessageDigest digest = MessageDigest.getInstance("SHA-256");
-    for (List<Path> files : List.of(sources, filesIn(classes.resolve(JOIN)))) {
+    for (List<Path> files :
+        List.of(
+            sources, filesIn(classes.resolve(PLAN)), filesIn(classes.resolve(PLAN + "/../join")))) {
       for (Path file : files) {
         digest.update(Files.readAllBytes(file));
       }

@@ -3,6 +3,7 @@ package io.spillpack.file;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
+import io.spillpack.internal.Cleanup;
 import io.spillpack.internal.count.Counters;
 import io.spillpack.stream.internal.FrameWriter;
 import java.io.IOException;

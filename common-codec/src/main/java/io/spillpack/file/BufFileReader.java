@@ -3,6 +3,7 @@ package io.spillpack.file;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.internal.BlockBuffers;
+import io.spillpack.internal.Cleanup;
 import io.spillpack.stream.internal.FrameReader;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 package io.spillpack.file;
 
 import io.spillpack.Statistics;
+import io.spillpack.internal.Cleanup;
 import io.spillpack.internal.count.Counters;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,6 +3,7 @@ package io.spillpack.file;
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
+import io.spillpack.internal.Cleanup;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

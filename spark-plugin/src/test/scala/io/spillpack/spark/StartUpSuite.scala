@@ -8,7 +8,7 @@ import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, SparkPlugin}
 import org.apache.spark.io.ZStdCompressionCodec
 import org.apache.spark.shuffle.FallingBackManager
 
-import io.spillpack.spark.internal.join.JoinExtension
+import io.spillpack.spark.internal.plan.PlanExtension
 
 /** What the plugin checks, says and changes as an application starts. */
 class StartUpSuite extends SparkSuite {
@@ -82,7 +82,7 @@ class StartUpSuite extends SparkSuite {
     withPlugin("spark.plugins" -> s"$others,${Plugin._2}") { application =>
       shuffle(application)
       assertWrittenBy(codec, application.shuffleFiles)
-      assert(settings(application) == stock + ("spark.sql.extensions" -> classOf[JoinExtension].getName))
+      assert(settings(application) == stock + ("spark.sql.extensions" -> classOf[PlanExtension].getName))
     }
   }
 

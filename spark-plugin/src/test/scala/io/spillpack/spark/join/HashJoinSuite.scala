@@ -11,7 +11,8 @@ import org.apache.spark.sql.execution.{ColumnarRule, FormattedMode, SparkPlan}
 import org.apache.spark.sql.execution.joins.ShuffledJoin
 
 import io.spillpack.spark.Log
-import io.spillpack.spark.internal.join.{JoinExtension, TaskJoin}
+import io.spillpack.spark.internal.join.TaskJoin
+import io.spillpack.spark.internal.plan.PlanExtension
 import io.spillpack.spark.internal.usage.Figures
 
 /** What a user sees of the hash join. `JoinMatrixSuite` has every type of join and of key. */
@@ -108,7 +109,7 @@ class HashJoinSuite extends JoinSuite {
 
   test("on an unknown Spark the join stays off, with one warning") {
     val conf = new org.apache.spark.SparkConf(false)
-    val log = Log.during(JoinExtension.install(conf, "5.0.0"))
+    val log = Log.during(PlanExtension.install(conf, "5.0.0"))
     assert(log == Seq("WARN Spillpack has no hash join for Spark 5.0.0. Compression is on."))
     assert(!conf.contains("spark.sql.extensions"))
   }

@@ -2,7 +2,7 @@ package io.spillpack.spark.internal.hook;
 
 import io.spillpack.spark.internal.SparkInternals;
 import io.spillpack.spark.internal.SparkInternals.Fit;
-import io.spillpack.spark.internal.join.JoinExtension;
+import io.spillpack.spark.internal.plan.PlanExtension;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.usage.Figures;
 import io.spillpack.spark.internal.usage.Gauges;
@@ -53,7 +53,7 @@ public final class DriverSide implements DriverPlugin {
       // The driver too may read a cached block.
       SparkInternals.setCodec(spark.env().serializerManager(), RoutingCodec.ofPlugin(conf));
     }
-    JoinExtension.install(conf, spark.version());
+    PlanExtension.install(conf, spark.version());
     warnIfOff(conf, "spark.shuffle.compress", "shuffle data and the spills of RDD sorts");
     warnIfOff(conf, "spark.shuffle.spill.compress", "the spills of SQL and of RDD aggregations");
     LOG.info("Spillpack is on: {}", settings.application());

@@ -1,5 +1,6 @@
 package io.spillpack.spark.internal.join;
 
+import io.spillpack.spark.internal.rows.RowFiles;
 import java.io.IOException;
 
 /** The left and right rows on disk that share a range of hashes, and so match no others. */
@@ -16,7 +17,7 @@ final class Batch {
     this.right = right;
   }
 
-  static Batch empty(JoinDefinition join, BatchFiles files, int blockSize, int depth) {
+  static Batch empty(JoinDefinition join, RowFiles files, int blockSize, int depth) {
     return new Batch(
         depth,
         new BatchFile(files, blockSize, join.left.fields),

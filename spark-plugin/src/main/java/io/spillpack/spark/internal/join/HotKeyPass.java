@@ -1,5 +1,6 @@
 package io.spillpack.spark.internal.join;
 
+import io.spillpack.spark.internal.rows.RowFiles;
 import java.io.IOException;
 import java.util.Collection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -14,7 +15,7 @@ final class HotKeyPass extends Pass {
   private final int depth;
 
   HotKeyPass(
-      JoinDefinition join, boolean buildsLeft, Batch batch, JoinMemory memory, BatchFiles files) {
+      JoinDefinition join, boolean buildsLeft, Batch batch, JoinMemory memory, RowFiles files) {
     super(
         join,
         buildsLeft,
@@ -63,7 +64,7 @@ final class HotKeyPass extends Pass {
     if (decided || buildFile.isEmpty() || !mayHold(probeKey.code())) {
       return false;
     }
-    deferred.write(probeKey.code(), row, hasMatched);
+    deferred.add(probeKey.code(), row, hasMatched);
     return true;
   }
 

@@ -1,12 +1,13 @@
 package io.spillpack.spark.internal.join;
 
+import io.spillpack.spark.internal.memory.CopesWithRefusal;
+import io.spillpack.spark.internal.memory.OperatorMemory;
+import io.spillpack.spark.internal.rows.RowFiles;
+import io.spillpack.spark.internal.rows.RowPages;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -27,13 +28,11 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time may read results. Spark may ask for memory back on any thread.
  */
 public final class HybridHashJoin implements Closeable {
-  /** A thread that wants memory holds Spark's lock, which the joining thread may be waiting for. */
-  private static final long LOCK_WAIT_MILLIS = 200;
-
   private final JoinDefinition join;
+  private final OperatorMemory operator;
   private final JoinMemory memory;
-  private final BatchFiles files;
-  private final ReentrantLock lock = new ReentrantLock();
+  private final long pageSize;
+  private final RowFiles files;
 
   /** The newest is joined first, which keeps the files on disk few. */
   private final Deque<Batch> waiting = new ArrayDeque<>();
@@ -41,24 +40,27 @@ public final class HybridHashJoin implements Closeable {
   private Pass pass;
   private long passes = 1;
   private boolean gaveWay;
-  private boolean closed;
-  private @Nullable Throwable failure;
+  private volatile boolean closed;
+  private boolean readingInput;
+  private volatile @Nullable Throwable failure;
 
   /** Prepares a join, which reads nothing until the first result is wanted. */
   public HybridHashJoin(
-      JoinDefinition join, boolean buildsLeft, TaskMemoryManager manager, BatchFiles files) {
+      JoinDefinition join, boolean buildsLeft, TaskMemoryManager manager, RowFiles files) {
     if (buildsLeft && join.kind == JoinKind.LEFT_SINGLE) {
       throw new IllegalArgumentException("a left single join must build its right side");
     }
     this.join = join;
     this.files = files;
-    this.memory = new JoinMemory(manager, Split.mostBuffers(files), this::spill);
+    this.pageSize = manager.pageSizeBytes();
+    this.operator = new OperatorMemory(manager, this::share);
+    this.memory = new JoinMemory(operator, Split.mostBuffers(files));
     this.pass =
         new SplittingPass(
             join,
             buildsLeft,
-            join.side(buildsLeft).rows,
-            join.side(!buildsLeft).rows,
+            idleWhileReading(join.side(buildsLeft).rows),
+            idleWhileReading(join.side(!buildsLeft).rows),
             memory,
             files,
             /* depth= */ 0);
@@ -69,18 +71,20 @@ public final class HybridHashJoin implements Closeable {
    * the join and returns false. A join that has failed stays failed.
    */
   public boolean next() throws IOException {
-    lock.lock();
+    if (failure != null) {
+      throw new IOException("the hash join has failed: " + failure.getMessage(), failure);
+    }
+    if (closed) {
+      return false;
+    }
     try {
-      checkIntact();
-      boolean found = !closed && advance();
-      // An input may have asked for memory, and swallowed the failure of the spill that it caused.
-      checkIntact();
-      return found;
+      operator.enter();
+      return advance();
     } catch (Throwable cause) {
-      failure = failure == null ? cause : failure;
+      failure = cause;
       throw cause;
     } finally {
-      lock.unlock();
+      operator.leave();
     }
   }
 
@@ -106,7 +110,7 @@ public final class HybridHashJoin implements Closeable {
 
   /** Returns the most memory that the join has held at once. */
   public long peakMemory() {
-    return memory.peak();
+    return operator.peak();
   }
 
   /** Returns the bytes of all batch files before compression, once the join is closed. */
@@ -122,16 +126,25 @@ public final class HybridHashJoin implements Closeable {
   /** Frees all memory and deletes all files. Closing again does nothing. */
   @Override
   public void close() throws IOException {
-    lock.lock();
-    try {
-      closed = true;
-      waiting.clear();
-      pass.table.clear(RowPages.NONE);
-      memory.close();
-      files.close();
-    } finally {
-      lock.unlock();
-    }
+    closed = true;
+    operator.close(
+        () -> {
+          waiting.clear();
+          pass.table.clear(RowPages.NONE);
+          memory.close();
+          files.close();
+        });
+  }
+
+  private RowSource idleWhileReading(RowSource input) {
+    return () -> {
+      readingInput = true;
+      operator.leave();
+      UnsafeRow row = input.next();
+      operator.enter();
+      readingInput = false;
+      return row;
+    };
   }
 
   private boolean advance() throws IOException {
@@ -180,57 +193,24 @@ public final class HybridHashJoin implements Closeable {
             join, buildsLeft, build, batch.side(!buildsLeft), memory, files, batch.depth);
   }
 
-  /** Answers another consumer of the task that wants memory, with the bytes that were freed. */
-  private long spill(long size, MemoryConsumer other) {
-    try {
-      if (!lock.tryLock(LOCK_WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
-        return 0;
-      }
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      return 0;
-    }
-    try {
-      return closed || failure != null ? 0 : share(size, other);
-    } catch (IOException cause) {
-      failure = cause;
-      // Spark would report an IOException as a lack of memory, which some operators ignore.
-      throw new UncheckedIOException(cause.getMessage(), cause);
-    } catch (RuntimeException | Error cause) {
-      failure = cause;
-      throw cause;
-    } finally {
-      lock.unlock();
-    }
-  }
-
   /**
    * A table is dear to spill, so a consumer that holds a fair amount spills first, as it would
    * beside Spark's own hash join. Spark asks again if that was not enough.
    */
-  private long share(long size, MemoryConsumer other) throws IOException {
-    if (!memory.isStarving(other)) {
-      long freed = other.spill(size, other);
-      // An aggregation of our results cannot spill on demand, but copes with a refusal, as a join
-      // like this one does. An operator that feeds us may be Spark's own hash join, which would
-      // fail.
-      boolean feedsUs = lock.getHoldCount() > 1;
-      if (freed > 0 || !feedsUs || other instanceof JoinMemory) {
-        return freed;
-      }
+  private void share(long bytes, MemoryConsumer other) throws IOException {
+    if (failure != null || other.getMode() != operator.pages().getMode()) {
+      return;
     }
-    long before = memory.getUsed();
+    long before = operator.held();
+    boolean starves = other.getUsed() < Math.max(pageSize, before / 8);
+    if (!starves
+        && (other.spill(bytes, other) > 0 || !readingInput || CopesWithRefusal.isAsking(other))) {
+      return;
+    }
     memory.yieldSpare();
-    if (before - memory.getUsed() < size) {
+    if (before - operator.held() < bytes) {
       pass.giveWay();
       gaveWay = true;
-    }
-    return before - memory.getUsed();
-  }
-
-  private void checkIntact() throws IOException {
-    if (failure != null) {
-      throw new IOException("the hash join has failed: " + failure.getMessage(), failure);
     }
   }
 }

@@ -17,7 +17,7 @@ public enum JoinMode {
   /**
    * The spill codec stock is how users go back to Spark's own ways, so it turns the default off.
    */
-  static JoinMode of(Settings settings) {
+  public static JoinMode of(Settings settings) {
     if (!settings.isEnabled() || settings.isDryRun()) {
       return OFF;
     }

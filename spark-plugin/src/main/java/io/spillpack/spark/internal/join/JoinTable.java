@@ -1,7 +1,8 @@
 package io.spillpack.spark.internal.join;
 
-import static io.spillpack.spark.internal.join.RowPages.NONE;
+import static io.spillpack.spark.internal.rows.RowPages.NONE;
 
+import io.spillpack.spark.internal.rows.RowPages;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -20,7 +21,8 @@ final class JoinTable {
   private static final int SLOTS_PER_KEY = 2;
 
   /** What a row costs beside its own bytes and its key's. */
-  static final int BYTES_PER_ROW = RowPages.HEADER + SLOTS_PER_KEY * Long.BYTES;
+  static final int BYTES_PER_ROW =
+      RowPages.HEADER + BuildRows.LINK_BYTES + SLOTS_PER_KEY * Long.BYTES;
 
   /** Keeps the number of slots within an int. */
   private static final int MOST_ROWS = 1 << 28;
@@ -42,7 +44,7 @@ final class JoinTable {
   }
 
   private final JoinMemory memory;
-  private final RowPages rows;
+  private final BuildRows rows;
   private final Indexing indexing;
 
   private @Nullable MemoryBlock index;
@@ -51,11 +53,11 @@ final class JoinTable {
 
   JoinTable(JoinMemory memory, Indexing indexing) {
     this.memory = memory;
-    this.rows = new RowPages(memory);
+    this.rows = new BuildRows(memory, indexing == Indexing.AT_END ? (int) indexBytes(1) : 0);
     this.indexing = indexing;
   }
 
-  RowPages rows() {
+  BuildRows rows() {
     return rows;
   }
 
@@ -65,7 +67,7 @@ final class JoinTable {
       return false;
     }
     if (indexing == Indexing.AT_END) {
-      return rows.append(key, row, matched, indexBytes(rows.count())) != NONE;
+      return rows.append(key, row, matched) != NONE;
     }
     if (keys * SLOTS_PER_KEY >= slots && !reindex(2 * (index == null ? rows.count() : keys))) {
       return false;
@@ -73,7 +75,7 @@ final class JoinTable {
     if (indexing == Indexing.DISTINCT && find(key) != NONE) {
       return true;
     }
-    long address = rows.append(key, row, matched, 0);
+    long address = rows.append(key, row, matched);
     if (address != NONE) {
       enter(address);
     }
@@ -117,7 +119,7 @@ final class JoinTable {
     int room = Math.max(wantedKeys, LEAST_KEYS);
     long size = indexBytes(room);
     MemoryBlock block =
-        rows.isMinimal() ? memory.allocateAnyway(size) : memory.allocate(size, size);
+        rows.pageCount() <= 1 ? memory.allocateAnyway(size) : memory.allocate(size, size);
     if (block == null) {
       return false;
     }
@@ -133,7 +135,7 @@ final class JoinTable {
 
   private void enter(long address) {
     MemoryBlock block = Objects.requireNonNull(index);
-    long hash = JoinKey.scatter(rows.code(address), SEED);
+    long hash = JoinKey.scatter(rows.key(address), SEED);
     for (int slot = JoinKey.below(slots, hash); ; slot = following(slot)) {
       long entry = Platform.getLong(block.getBaseObject(), offset(block, slot));
       if (entry == NONE || (hasHash(entry, hash) && rows.haveSameKey(entry & ADDRESS, address))) {

@@ -1,6 +1,6 @@
 package io.spillpack.spark.internal.join;
 
-import static io.spillpack.spark.internal.join.RowPages.NONE;
+import static io.spillpack.spark.internal.rows.RowPages.NONE;
 
 import java.io.IOException;
 import java.util.Collection;
@@ -27,7 +27,7 @@ abstract class Pass {
   final JoinDefinition join;
   final boolean buildsLeft;
   final JoinTable table;
-  final RowPages rows;
+  final BuildRows rows;
   final JoinKey buildKey;
   final JoinKey probeKey;
   final JoinMemory memory;
@@ -124,7 +124,7 @@ abstract class Pass {
       throw QueryExecutionErrors.scalarSubqueryReturnsMultipleRows();
     }
     if (marksRecords) {
-      rows.setMatched(address);
+      rows.mark(address);
     }
     return true;
   }
@@ -199,7 +199,7 @@ abstract class Pass {
       // The first stays, since the index points to it.
       long previous = cursor;
       for (long address = cursor; address != NONE; address = rows.link(address)) {
-        if (!rows.isMatched(address) && !meet(row, address, record)) {
+        if (!rows.isMarked(address) && !meet(row, address, record)) {
           previous = address;
         } else if (address != cursor) {
           rows.setLink(previous, rows.link(address));
@@ -217,7 +217,7 @@ abstract class Pass {
     while (cursor != NONE) {
       long address = cursor;
       cursor = rows.after(address);
-      matched = rows.isMatched(address);
+      matched = rows.isMarked(address);
       if (join.kind.returnsAlone(buildsLeft, matched)) {
         buildRow = rows.point(record, address);
         shown = address;

@@ -1,7 +1,8 @@
 package io.spillpack.spark.internal.join;
 
-import static io.spillpack.spark.internal.join.RowPages.NONE;
+import static io.spillpack.spark.internal.rows.RowPages.NONE;
 
+import io.spillpack.spark.internal.rows.RowFiles;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
@@ -27,7 +28,7 @@ final class Split {
   private final JoinDefinition join;
   private final boolean buildsLeft;
   private final int depth;
-  private final BatchFiles files;
+  private final RowFiles files;
   private final int blockSize;
   private final Batch[] batches;
   private final boolean[] spilled;
@@ -35,7 +36,7 @@ final class Split {
   private final UnsafeRow buildRow;
 
   /** Makes as many batches as the reserve has buffers for. None is spilled yet. */
-  Split(JoinDefinition join, boolean buildsLeft, int depth, BatchFiles files, long reserve) {
+  Split(JoinDefinition join, boolean buildsLeft, int depth, RowFiles files, long reserve) {
     this(join, buildsLeft, depth, files, reserve, blockSize(files, reserve));
   }
 
@@ -43,7 +44,7 @@ final class Split {
       JoinDefinition join,
       boolean buildsLeft,
       int depth,
-      BatchFiles files,
+      RowFiles files,
       long reserve,
       int blockSize) {
     this.join = join;
@@ -62,12 +63,12 @@ final class Split {
   }
 
   /** Returns the memory that the files of the widest split need. */
-  static long mostBuffers(BatchFiles files) {
+  static long mostBuffers(RowFiles files) {
     return (long) (MOST_BATCHES + READERS) * (files.largestBlock() + BatchFile.PIECE);
   }
 
   /** Returns a power of two, as the codec's buffers are. */
-  static int blockSize(BatchFiles files, long reserve) {
+  static int blockSize(RowFiles files, long reserve) {
     long affordable = Long.highestOneBit(reserve / 4 * 3 / (WANTED_BATCHES + READERS));
     long largest = Long.highestOneBit(2L * files.largestBlock() - 1);
     return (int) Math.max(SMALLEST_BLOCK, Math.min(affordable, largest));
@@ -108,7 +109,7 @@ final class Split {
 
   void writeBuildRow(long code, UnsafeRow row, boolean matched) throws IOException {
     filter.add(code);
-    batches[batchOf(code)].side(buildsLeft).write(code, row, matched);
+    batches[batchOf(code)].side(buildsLeft).add(code, row, matched);
   }
 
   /** Writes a row of a spilled batch, or returns false if it can have no match there. */
@@ -116,7 +117,7 @@ final class Split {
     if (!filter.mayContain(code)) {
       return false;
     }
-    batches[batchOf(code)].side(!buildsLeft).write(code, row, matched);
+    batches[batchOf(code)].side(!buildsLeft).add(code, row, matched);
     return true;
   }
 
@@ -125,11 +126,11 @@ final class Split {
    * keep a little more in memory, but each step moves all the rows that stay.
    */
   void spillSome(JoinTable table) throws IOException {
-    RowPages rows = table.rows();
+    BuildRows rows = table.rows();
     long[] sizes = new long[batches.length];
     long total = 0;
     for (long address = rows.first(); address != NONE; address = rows.after(address)) {
-      sizes[batchOf(rows.code(address))] += rows.length(address);
+      sizes[batchOf(rows.key(address))] += rows.length(address);
       total += rows.length(address);
     }
     for (long freed = 0; freed * 3 < total; ) {
@@ -143,7 +144,7 @@ final class Split {
     }
     table.retain(
         address -> {
-          boolean stays = !isSpilled(rows.code(address));
+          boolean stays = !isSpilled(rows.key(address));
           if (!stays) {
             writeRecord(rows, address);
           }
@@ -152,7 +153,7 @@ final class Split {
   }
 
   /** Spills every batch, and writes the records from one on. It leaves the table as it is. */
-  void spillAll(RowPages rows, long from) throws IOException {
+  void spillAll(BuildRows rows, long from) throws IOException {
     Arrays.fill(spilled, true);
     for (long address = from; address != NONE; address = rows.after(address)) {
       writeRecord(rows, address);
@@ -182,8 +183,8 @@ final class Split {
     return (int) Math.max(2, Math.min(buffers - READERS, MOST_BATCHES));
   }
 
-  private void writeRecord(RowPages rows, long address) throws IOException {
-    writeBuildRow(rows.code(address), rows.point(buildRow, address), rows.isMatched(address));
+  private void writeRecord(BuildRows rows, long address) throws IOException {
+    writeBuildRow(rows.key(address), rows.point(buildRow, address), rows.isMarked(address));
   }
 
   /** Each depth has a seed of its own, since all rows of a batch agree under the one before. */

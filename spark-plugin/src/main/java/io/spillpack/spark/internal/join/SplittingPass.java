@@ -1,7 +1,8 @@
 package io.spillpack.spark.internal.join;
 
-import static io.spillpack.spark.internal.join.RowPages.NONE;
+import static io.spillpack.spark.internal.rows.RowPages.NONE;
 
+import io.spillpack.spark.internal.rows.RowFiles;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Objects;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The ordinary pass: it keeps as many batches in memory as fit, and spills the others. */
 final class SplittingPass extends Pass {
-  private final BatchFiles files;
+  private final RowFiles files;
   private final int depth;
 
   /** There is none as long as everything fits. */
@@ -28,7 +29,7 @@ final class SplittingPass extends Pass {
       RowSource buildRows,
       RowSource probeRows,
       JoinMemory memory,
-      BatchFiles files,
+      RowFiles files,
       int depth) {
     super(join, buildsLeft, buildRows, probeRows, memory, JoinTable.Indexing.AT_END);
     this.files = files;
@@ -122,11 +123,11 @@ final class SplittingPass extends Pass {
     UnsafeRow view = new UnsafeRow(join.side(buildsLeft).fields);
     for (long address = cursor; address != NONE; address = rows.link(address)) {
       if (meet(row, address, view)) {
-        batch.side(buildsLeft).write(probeKey.code(), view, true);
+        batch.side(buildsLeft).add(probeKey.code(), view, true);
       }
     }
     batch.side(buildsLeft).finish();
-    batch.side(!buildsLeft).write(probeKey.code(), row, true);
+    batch.side(!buildsLeft).add(probeKey.code(), row, true);
     batch.side(!buildsLeft).finish();
     interrupted = batch;
   }

@@ -1,16 +1,11 @@
 package io.spillpack.spark.internal.join;
 
-import io.spillpack.file.TempFileOwner;
-import io.spillpack.frame.Compression;
-import io.spillpack.internal.settings.Setting;
-import io.spillpack.internal.settings.Settings;
-import io.spillpack.spark.internal.task.SparkSettings;
+import io.spillpack.spark.internal.rows.RowFiles;
 import io.spillpack.spark.internal.task.TaskScope;
 import java.io.IOException;
 import java.util.NoSuchElementException;
 import java.util.function.ObjLongConsumer;
 import java.util.function.ToLongFunction;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -48,7 +43,8 @@ public final class TaskJoin implements TaskCompletionListener {
     this.tellsExistence = definition.kind == JoinKind.EXISTENCE;
     this.noLeftRow = nulls(definition.left.fields);
     this.noRightRow = nulls(tellsExistence ? 1 : definition.right.fields);
-    this.join = new HybridHashJoin(definition, buildsLeft, task.taskMemoryManager(), files(task));
+    this.join =
+        new HybridHashJoin(definition, buildsLeft, task.taskMemoryManager(), RowFiles.of(task));
     // Listeners run in reverse order, so this one runs while the task's scope is still open.
     task.addTaskCompletionListener(this);
   }
@@ -114,24 +110,6 @@ public final class TaskJoin implements TaskCompletionListener {
       TaskScope.of(task)
           .addSpilledJoin(join.batches(), join.rawSpillBytes(), join.storedSpillBytes());
     }
-  }
-
-  private static BatchFiles files(TaskContext task) {
-    SparkEnv spark = SparkEnv.get();
-    TaskScope scope = TaskScope.of(task);
-    Settings settings = scope.settingsOver(SparkSettings.of(spark.conf()));
-    Compression compression =
-        settings
-            .spillCompression()
-            .orElseGet(() -> Compression.of("lz4").withBlockSize(settings.get(Setting.BLOCK_SIZE)));
-    boolean encrypts = spark.serializerManager().encryptionEnabled();
-    return new BatchFiles(
-        sized -> {
-          TempFileOwner owner = scope.files(settings);
-          return encrypts ? owner.createEncrypted(sized) : owner.create(sized);
-        },
-        compression,
-        task::killTaskIfInterrupted);
   }
 
   private static UnsafeRow nulls(int fields) {

@@ -30,7 +30,7 @@ class HybridHashJoinTest {
 
   /** Both sides have the keys from 0 on, in rows that take 1 KB of a table. */
   private JoinRig rig(long memory, int rowsOnEachSide) {
-    JoinRig rig = new JoinRig(directory, memory, /* offHeap= */ true);
+    JoinRig rig = new JoinRig(directory, memory, /* offHeap= */ false);
     rig.left = rows(rowsOnEachSide, id -> (long) id, 950);
     rig.right = rig.left;
     return rig;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillpack.Statistics;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
+import io.spillpack.spark.internal.rows.RowFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -124,7 +125,7 @@ final class JoinRig implements AutoCloseable {
                 ? null
                 : (leftRow, rightRow) -> condition.test.test(leftRow.getInt(0), rightRow.getInt(0)),
             condition == Condition.HALF || condition == Condition.RARE);
-    BatchFiles files = new BatchFiles(owner::create, compression, () -> onFileRead.run());
+    RowFiles files = new RowFiles(owner::create, compression, () -> onFileRead.run());
     join = new HybridHashJoin(definition, buildsLeft, manager, files);
     return join;
   }

@@ -1,4 +1,4 @@
-package io.spillpack.spark.internal.join.line
+package io.spillpack.spark.internal.plan.line
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow

@@ -1,4 +1,4 @@
-package io.spillpack.spark.internal.join.line
+package io.spillpack.spark.internal.plan.line
 
 import java.util.function.{BiPredicate, UnaryOperator}
 

@@ -1,5 +1,6 @@
-package io.spillpack.spark.internal.join;
+package io.spillpack.spark.internal.plan;
 
+import io.spillpack.spark.internal.join.JoinMode;
 import io.spillpack.spark.internal.task.SparkSettings;
 import java.util.Arrays;
 import java.util.Optional;
@@ -17,12 +18,12 @@ import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 
 /**
- * The session extension that brings in the join. The plan node and its rules are compiled once for
- * each line of Spark, and this class finds the right ones. It names no class of Spark SQL, which an
- * application need not have.
+ * The session extension that brings in Spillpack's operators. Their plan nodes and rules are
+ * compiled once for each line of Spark, and this class finds the right ones. It names no class of
+ * Spark SQL, which an application need not have.
  */
-public final class JoinExtension extends AbstractFunction1<Object, BoxedUnit> {
-  private static final Logger LOG = LoggerFactory.getLogger(JoinExtension.class);
+public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
+  private static final Logger LOG = LoggerFactory.getLogger(PlanExtension.class);
   private static final String EXTENSIONS = "spark.sql.extensions";
   private static final Pattern LINE = Pattern.compile("(\\d+)\\.(\\d+)\\..*");
   private static final Pattern ACCELERATOR =
@@ -31,7 +32,7 @@ public final class JoinExtension extends AbstractFunction1<Object, BoxedUnit> {
   private static final AtomicBoolean GIVEN_UP = new AtomicBoolean();
 
   /** Called by Spark, for each session. */
-  public JoinExtension() {}
+  public PlanExtension() {}
 
   /** Adds the extension after the user's own, or warns if the jar has no join for this Spark. */
   public static void install(SparkConf conf, String sparkVersion) {
@@ -42,15 +43,15 @@ public final class JoinExtension extends AbstractFunction1<Object, BoxedUnit> {
       }
       return;
     }
-    String ours = JoinExtension.class.getName();
+    String ours = PlanExtension.class.getName();
     String theirs = conf.get(EXTENSIONS, "");
     if (Arrays.stream(theirs.split(",")).map(String::strip).noneMatch(ours::equals)) {
       conf.set(EXTENSIONS, theirs.isBlank() ? ours : theirs + "," + ours);
     }
   }
 
-  /** Returns the mode of a query, given the entries of its session. */
-  public static JoinMode mode(SparkContext spark, Properties session) {
+  /** Returns the join's mode for a query, given the entries of its session. */
+  public static JoinMode joinMode(SparkContext spark, Properties session) {
     if (GIVEN_UP.get() || isHiddenFromTasks(spark)) {
       return JoinMode.OFF;
     }
@@ -70,7 +71,7 @@ public final class JoinExtension extends AbstractFunction1<Object, BoxedUnit> {
   }
 
   @Override
-  @SuppressWarnings("unchecked") // JoinRules is such a function.
+  @SuppressWarnings("unchecked") // PlanRules is such a function.
   public BoxedUnit apply(Object extensions) {
     Optional<String> rules = rulesFor(org.apache.spark.package$.MODULE$.SPARK_VERSION());
     try {
@@ -95,14 +96,14 @@ public final class JoinExtension extends AbstractFunction1<Object, BoxedUnit> {
         String.format(
             "spark%s_%s_scala%s_%s",
             spark.group(1), spark.group(2), scalaLine.group(1), scalaLine.group(2));
-    return Optional.ofNullable(JoinExtension.class.getResource(line + "/JoinRules.class"))
-        .map(found -> JoinExtension.class.getPackageName() + "." + line + ".JoinRules");
+    return Optional.ofNullable(PlanExtension.class.getResource(line + "/PlanRules.class"))
+        .map(found -> PlanExtension.class.getPackageName() + "." + line + ".PlanRules");
   }
 
   /** Before Spark 3.5.6, the tasks of a Spark Connect session cannot see the jars of --jars. */
   private static boolean isHiddenFromTasks(SparkContext spark) {
     return ISOLATING_SPARK.matcher(spark.version()).matches()
         && JobArtifactSet.getCurrentJobArtifactState().isDefined()
-        && !JoinExtension.class.getClassLoader().equals(SparkContext.class.getClassLoader());
+        && !PlanExtension.class.getClassLoader().equals(SparkContext.class.getClassLoader());
   }
 }

@@ -1,4 +1,4 @@
-package io.spillpack.spark.internal.join.line
+package io.spillpack.spark.internal.plan.line
 
 import java.util.Properties
 
@@ -8,10 +8,11 @@ import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{CodegenSupport, ColumnarRule, SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.joins.ShuffledJoin
 
-import io.spillpack.spark.internal.join.{JoinExtension, JoinMode}
+import io.spillpack.spark.internal.join.JoinMode
+import io.spillpack.spark.internal.plan.PlanExtension
 
-/** Hooks `JoinReplacement` into a session's planner. */
-final class JoinRules extends (SparkSessionExtensions => Unit) {
+/** Hooks Spillpack's rules into a session's planner. */
+final class PlanRules extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPlannerStrategy(_ => NoteSorts)
     extensions.injectQueryStagePrepRule(new ReplaceJoinsEarly(_))
@@ -28,7 +29,7 @@ private object NoteSorts extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = {
     if (plan.isInstanceOf[ReturnAnswer]) {
       try JoinReplacement.noteSorts(plan)
-      catch { case misfit: LinkageError => JoinExtension.giveUp(misfit) }
+      catch { case misfit: LinkageError => PlanExtension.giveUp(misfit) }
     }
     Nil
   }
@@ -42,7 +43,7 @@ private abstract class ReplaceJoins(session: SparkSession) extends Rule[SparkPla
       if (plan.exists(_.isInstanceOf[ShuffledJoin])) rewrite(plan, mode) else plan
     } catch {
       case misfit: LinkageError =>
-        JoinExtension.giveUp(misfit)
+        PlanExtension.giveUp(misfit)
         plan
     }
 
@@ -52,7 +53,7 @@ private abstract class ReplaceJoins(session: SparkSession) extends Rule[SparkPla
   private def mode: JoinMode = {
     val entries = new Properties
     session.conf.getAll.foreach { case (key, value) => entries.setProperty(key, value) }
-    JoinExtension.mode(session.sparkContext, entries)
+    PlanExtension.joinMode(session.sparkContext, entries)
   }
 }
 
@@ -69,7 +70,7 @@ private final class ReplaceJoinsEarly(session: SparkSession) extends ReplaceJoin
 /** Runs just before code generation, on a whole plan or on one stage of an adaptive one. */
 private final class ReplaceJoinsLast(session: SparkSession) extends ReplaceJoins(session) {
   override protected def rewrite(plan: SparkPlan, mode: JoinMode): SparkPlan = {
-    val takenOver = plan.exists(node => JoinExtension.isAccelerator(node.getClass))
+    val takenOver = plan.exists(node => PlanExtension.isAccelerator(node.getClass))
     (if (takenOver) plan else replace(plan, mode)).transformUp {
       case join: HybridHashJoinExec if conf.wholeStageEnabled =>
         join.withNewChildren(join.children.map {

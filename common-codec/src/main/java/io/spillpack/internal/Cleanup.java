@@ -1,4 +1,4 @@
-package io.spillpack.file;
+package io.spillpack.internal;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,18 +9,18 @@ import java.util.List;
  * Runs every step of a clean-up, whatever one throws, and then throws the first failure with the
  * later ones suppressed.
  */
-final class Cleanup {
-  interface Step<T> {
+public final class Cleanup {
+  public interface Step<T> {
     void run(T item) throws IOException;
   }
 
   private Cleanup() {}
 
-  static void all(Closeable... steps) throws IOException {
+  public static void all(Closeable... steps) throws IOException {
     forEach(List.of(steps), Closeable::close);
   }
 
-  static <T> void forEach(Iterable<T> items, Step<T> step) throws IOException {
+  public static <T> void forEach(Iterable<T> items, Step<T> step) throws IOException {
     Iterator<T> remaining = items.iterator();
     try {
       while (remaining.hasNext()) {
@@ -34,7 +34,7 @@ final class Cleanup {
 
   /** Runs a step because of {@code failure}, which stays the one that is reported. */
   @SuppressWarnings("ReferenceEquality") // Only the very same instance cannot be suppressed.
-  static void after(Throwable failure, Closeable step) {
+  public static void after(Throwable failure, Closeable step) {
     try {
       step.close();
     } catch (Throwable second) {

@@ -1,4 +1,4 @@
-package io.spillpack.file;
+package io.spillpack.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
