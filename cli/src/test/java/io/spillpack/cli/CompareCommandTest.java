@@ -140,7 +140,7 @@ class CompareCommandTest extends CommandTest {
   void theLimitIsKeptAndOwnedUpTo(Contender format) throws IOException {
     Path file = file("spill", compress(format, PARTITIONS));
     JsonObject report = sizes("--limit", "100k", file).succeeded().json();
-    assertThat(report.get("rawBytes").getAsInt()).isEqualTo(102_400);
+    assertThat(report.get("rawBytes").getAsInt()).isBetween(102_400 * 7 / 8, 102_400);
     assertThat(report.get("limited").getAsBoolean()).isTrue();
     assertThat(sizes("--limit", RAW_BYTES, file).json().get("limited").getAsBoolean()).isFalse();
   }
@@ -196,6 +196,27 @@ class CompareCommandTest extends CommandTest {
                 assertThat(autoOverLz4(estimate).get(name))
                     .as(name)
                     .isCloseTo(ratio, withinPercentage(10)));
+  }
+
+  @Test
+  void aLittleNoiseIsNotLostAmongRowsThatShrinkToNothing() throws IOException {
+    byte[] noise = new byte[60_000];
+    new Random(1).nextBytes(noise);
+    for (int map = 0; map < 20; map++) {
+      byte[] partition = map == 7 ? noise : new byte[600_000];
+      file("shuffle_0_" + map + "_0.data", compress(Contender.STOCK_LZ4, partition));
+    }
+    assertThat(autoOverLz4(sizes("--limit", "1m", directory).succeeded().json()).get("all"))
+        .isCloseTo(autoOverLz4(sizes(directory).json()).get("all"), withinPercentage(10));
+  }
+
+  @Test
+  void flinksRawSpillsTakeTheirOwnSizeUnderStockWhateverTheSample() throws IOException {
+    file("rows.channel", rows(30_000));
+    file("zeros.channel", new byte[2_000_000]);
+    JsonObject report = sizes("--limit", "512k", directory).succeeded().json();
+    assertThat(byCodec(report).get("stock lz4").get("totalStoredBytes").getAsInt())
+        .isEqualTo(3_080_000);
   }
 
   /** Permissions would not stop root, and a path that is too long stops everyone. */

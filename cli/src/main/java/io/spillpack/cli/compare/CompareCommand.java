@@ -1,6 +1,7 @@
 package io.spillpack.cli.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.spillpack.cli.io.Output;
@@ -90,7 +91,7 @@ public final class CompareCommand implements Callable<Integer> {
 
     Map<String, Score> scores = new LinkedHashMap<>();
     for (Container container : Container.values()) {
-      List<Reservoir.Piece> pieces =
+      List<Piece> pieces =
           sample.pieces().stream().filter(piece -> piece.container == container).collect(toList());
       if (!pieces.isEmpty()) {
         Race race =
@@ -106,6 +107,14 @@ public final class CompareCommand implements Callable<Integer> {
               .add(contenders.get(index), result, pieces);
         }
       }
+    }
+
+    // Stock Flink leaves these spills as they are, so their size needs no estimate.
+    Double rawSpills = sample.rawBytesByPart.get(Part.FLINK_RAW_SPILLS);
+    for (Contender stock : List.of(Contender.STOCK_LZ4, Contender.STOCK_ZSTD)) {
+      requireNonNull(scores.get(stock.name()))
+          .storedBytesByPart
+          .computeIfPresent(Part.FLINK_RAW_SPILLS, (part, estimate) -> rawSpills);
     }
 
     CompareReport report = new CompareReport(sample, List.copyOf(scores.values()), rounds > 0);

@@ -19,6 +19,8 @@ final class Part implements Comparable<Part> {
   private static final Comparator<Part> ORDER =
       Comparator.<Part, String>comparing(part -> part.kind).thenComparingInt(part -> part.number);
 
+  static final Part FLINK_RAW_SPILLS = new Part("Flink raw spills", NO_NUMBER);
+
   private final String kind;
   private final int number;
 
@@ -46,7 +48,7 @@ final class Part implements Comparable<Part> {
       case FLINK_SPILL:
         return new Part("Flink spills", NO_NUMBER);
       case FLINK_RAW_SPILL:
-        return new Part("Flink raw spills", NO_NUMBER);
+        return FLINK_RAW_SPILLS;
       default:
         return of(file);
     }

@@ -67,7 +67,8 @@ final class Sample {
   private final long limit;
   private final int blockSize;
   private final Reservoir reservoir;
-  private List<Reservoir.Piece> pieces = List.of();
+  private List<Piece> pieces = List.of();
+  private LeadIn leadIn = LeadIn.NONE;
   private long decodedBytes;
 
   /** By absolute path, so that a file counts once, and the same files give the same sample. */
@@ -121,12 +122,12 @@ final class Sample {
             rawBytesByPart.merge(part, bytes * scale, Double::sum);
           });
     }
-    pieces = reservoir.finish();
+    pieces = reservoir.overflowed() ? reservoir.drain() : Piece.joined(reservoir.drain());
     pieces.forEach(piece -> piece.weight *= scales.getOrDefault(piece.part, 1.0));
     limited |= reservoir.overflowed();
   }
 
-  List<Reservoir.Piece> pieces() {
+  List<Piece> pieces() {
     return pieces;
   }
 
@@ -189,7 +190,7 @@ final class Sample {
   private long read(
       Source file, long end, StreamReader reader, Map<Part, Long> rawBytes, Progress progress)
       throws IOException {
-    reservoir.startFile();
+    Runnable takeBack = () -> {};
     try (Input input = Input.open(file.path.toString(), streams)) {
       boolean isChannel = input.name().endsWith(FLINK_CHANNEL) && input.peek(1).length > 0;
       Format format = isChannel ? Format.ofChannel(input) : Format.of(input);
@@ -199,13 +200,16 @@ final class Sample {
       }
       Container container = containerOf(format, isChannel);
       Part part = Part.of(file.path, container);
+      takeBack = reservoir.mark(part);
       long decodedBefore = decodedBytes;
       reader.read(
           input,
           format,
           end,
           (bytes, continues) -> {
-            reservoir.offer(new Reservoir.Piece(part, container, bytes, continues));
+            LeadIn before = continues && container == Container.STREAM ? leadIn : LeadIn.NONE;
+            reservoir.offer(new Piece(part, container, bytes, continues, before));
+            leadIn = before.followedBy(bytes);
             decodedBytes += bytes.length;
             progress.update(() -> "reading: " + Figures.whole(decodedBytes) + " bytes so far");
           });
@@ -227,7 +231,7 @@ final class Sample {
         leaveOut(file.path, failure);
       }
     }
-    reservoir.discardFile();
+    takeBack.run();
     return Math.min(end, file.size);
   }
 

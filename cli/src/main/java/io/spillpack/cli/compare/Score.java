@@ -29,10 +29,9 @@ final class Score {
   }
 
   /** Adds the result of a race over these pieces. */
-  void add(Contender contender, Race.Result result, List<Reservoir.Piece> pieces)
-      throws IOException {
+  void add(Contender contender, Race.Result result, List<Piece> pieces) throws IOException {
     for (int index = 0; index < pieces.size(); index++) {
-      Reservoir.Piece piece = pieces.get(index);
+      Piece piece = pieces.get(index);
       int storedBytes =
           LOOKING_BACK.contains(codec) && !piece.leadIn.isEmpty()
               ? piece.leadIn.costOf(piece.bytes, contender)
