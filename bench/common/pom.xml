@@ -14,6 +14,17 @@
   <description>The workloads, and the program that runs them in an engine's JVM and compares the codecs.</description>
 
   <dependencies>
+    <!-- For the demo's figures. The codec's libraries must not displace an engine's own. -->
+    <dependency>
+      <groupId>io.spillpack</groupId>
+      <artifactId>spillpack-codec</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>

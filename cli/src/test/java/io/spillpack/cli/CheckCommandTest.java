@@ -56,6 +56,14 @@ class CheckCommandTest extends CommandTest {
         .contains("FIX  Flink would use the first of [" + older + ", " + newer + "]");
   }
 
+  @Test
+  void namesAPluginOfAnotherRelease() throws IOException {
+    jar("lib/flink-dist-2.3.0.jar", "empty");
+    jar("lib/spillpack-flink-0.2.0.jar", PLUGIN);
+
+    assertThat(check()).contains("FIX  The plugin is of another release");
+  }
+
   /** The stand-in for Flink's jar has no classes, so there is always something to fix. */
   private String check() {
     Outcome outcome = run("check", directory);

@@ -48,7 +48,7 @@ public final class AwkwardTables {
                 .formatted(
                     number(100 * figures.bytes() / figures.rawBytes(), 1),
                     number(100 * figures.zstdBytes() / figures.rawBytes(), 1)));
-        cells.add(ForkedRace.spread(forks, fork -> overTheDearer(fork.figures().get(index))));
+        cells.add(Medians.withRange(forks, fork -> overTheDearer(fork.figures().get(index))));
       }
       report.row(cells);
     }

@@ -1,6 +1,5 @@
 package io.spillpack.benchmarks;
 
-import static io.spillpack.benchmarks.Report.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.management.OperatingSystemMXBean;
@@ -16,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Races Spillpack against stock lz4 and zstd on {@link Recording}s, in several JVMs one after
@@ -76,16 +74,6 @@ public final class ForkedRace {
       forks.add(parse(output));
     }
     return forks;
-  }
-
-  /** Formats the median of a figure, and its lowest and highest. */
-  static String spread(List<Fork> forks, ToDoubleFunction<Fork> figure) {
-    double[] sorted = forks.stream().mapToDouble(figure).sorted().toArray();
-    return "%s (%s–%s)"
-        .formatted(
-            number(sorted[sorted.length / 2], 2),
-            number(sorted[0], 2),
-            number(sorted[sorted.length - 1], 2));
   }
 
   /** Measures in this JVM, and prints a line for the warm-up and one for each recording. */

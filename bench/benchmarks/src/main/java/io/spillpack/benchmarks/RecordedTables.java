@@ -1,6 +1,5 @@
 package io.spillpack.benchmarks;
 
-import static io.spillpack.benchmarks.ForkedRace.spread;
 import static io.spillpack.benchmarks.Report.number;
 
 import io.spillpack.benchmarks.ForkedRace.Figures;
@@ -52,7 +51,7 @@ public final class RecordedTables {
     plot.write(report.image("Bytes and CPU on each recording, over stock lz4's"));
     report.paragraph(
         "With the JIT's threads counted, a new JVM's first 1,000 MB took %s times stock lz4's CPU, and its third 1,000 MB took %s."
-            .formatted(spread(forks, Fork::cold), spread(forks, Fork::warm)));
+            .formatted(Medians.withRange(forks, Fork::cold), Medians.withRange(forks, Fork::warm)));
     report.write();
   }
 
@@ -65,10 +64,10 @@ public final class RecordedTables {
             number(mean(first, each -> each.rawBytes() / each.bytes()), 1),
             number(mean(first, each -> each.bytes() / each.lz4Bytes()), 2),
             number(mean(first, each -> each.bytes() / each.zstdBytes()), 2),
-            spread(
+            Medians.withRange(
                 forks,
                 fork -> mean(fork.figures().subList(from, to), each -> each.cpu() / each.lz4Cpu())),
-            spread(
+            Medians.withRange(
                 forks,
                 fork ->
                     mean(fork.figures().subList(from, to), each -> each.cpu() / each.zstdCpu()))));
@@ -79,10 +78,6 @@ public final class RecordedTables {
   }
 
   private static double median(List<Fork> forks, int index, ToDoubleFunction<Figures> ratio) {
-    return forks.stream()
-        .map(fork -> fork.figures().get(index))
-        .mapToDouble(ratio)
-        .sorted()
-        .toArray()[forks.size() / 2];
+    return Medians.of(forks, fork -> ratio.applyAsDouble(fork.figures().get(index)));
   }
 }

@@ -76,29 +76,20 @@ final class Rounds {
   }
 
   double median(Trial trial, ToDoubleFunction<Measurement> figure) {
-    double[] sorted = sorted(trial, figure);
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    return Medians.of(runsOf(trial), figure);
   }
 
   /** Formats the median, and the lowest and highest. */
   String spread(Trial trial, ToDoubleFunction<Measurement> figure) {
-    double[] sorted = sorted(trial, figure);
-    return "%s (%s–%s)"
-        .formatted(
-            Report.number(median(trial, figure), 2),
-            Report.number(sorted[0], 2),
-            Report.number(sorted[sorted.length - 1], 2));
+    return Medians.withRange(runsOf(trial), figure);
   }
 
   String ratio(Trial over, Trial under, ToDoubleFunction<Measurement> figure) {
     return Report.number(median(over, figure) / median(under, figure), 2);
   }
 
-  private double[] sorted(Trial trial, ToDoubleFunction<Measurement> figure) {
-    return Objects.requireNonNull(measurements.get(trial)).stream()
-        .mapToDouble(figure)
-        .sorted()
-        .toArray();
+  private List<Measurement> runsOf(Trial trial) {
+    return Objects.requireNonNull(measurements.get(trial));
   }
 
   private void checkAnswer(Trial trial, Outcome outcome) {

@@ -145,7 +145,7 @@ public final class SparkJoins {
       Runs runs = race(join.name() + " in memory", join.hashedInAmpleMemory(), WARM_UPS);
       List<String> cells = new ArrayList<>(List.of(join.name()));
       cells.addAll(runs.cells(Result::joinCpuSeconds, 2));
-      cells.add(number(median(runs.ours(), Result::peakBytes) / 1048576, 0));
+      cells.add(number(Medians.of(runs.ours(), Result::peakBytes) / 1048576, 0));
       report.row(cells);
     }
   }
@@ -165,16 +165,16 @@ public final class SparkJoins {
         }
       }
     }
-    double least = median(resultsByFactor.firstEntry().getValue(), Result::joinCpuSeconds);
+    double least = Medians.of(resultsByFactor.firstEntry().getValue(), Result::joinCpuSeconds);
     resultsByFactor.forEach(
         (factor, results) ->
             report.row(
                 List.of(
                     "SF " + factor,
-                    number(median(results, Result::joinCpuSeconds), 2),
-                    number(median(results, Result::joinCpuSeconds) / least, 1),
-                    number(median(results, Result::peakBytes) / 1048576, 1),
-                    number(median(results, Result::spillBytes) / 1e6, 1))));
+                    number(Medians.of(results, Result::joinCpuSeconds), 2),
+                    number(Medians.of(results, Result::joinCpuSeconds) / least, 1),
+                    number(Medians.of(results, Result::peakBytes) / 1048576, 1),
+                    number(Medians.of(results, Result::spillBytes) / 1e6, 1))));
   }
 
   private void tpch(String jarOfQueries) throws IOException {
@@ -201,10 +201,10 @@ public final class SparkJoins {
         cells.addAll(runs.cells(Result::taskCpuSeconds, 2));
         cells.addAll(runs.cells(Result::seconds, 2));
         report.row(cells);
-        totals[0] += median(runs.stock(), Result::taskCpuSeconds);
-        totals[1] += median(runs.ours(), Result::taskCpuSeconds);
-        totals[2] += median(runs.stock(), Result::seconds);
-        totals[3] += median(runs.ours(), Result::seconds);
+        totals[0] += Medians.of(runs.stock(), Result::taskCpuSeconds);
+        totals[1] += Medians.of(runs.ours(), Result::taskCpuSeconds);
+        totals[2] += Medians.of(runs.stock(), Result::seconds);
+        totals[3] += Medians.of(runs.ours(), Result::seconds);
       }
     }
     List<String> cells = new ArrayList<>(List.of("all"));
@@ -238,21 +238,16 @@ public final class SparkJoins {
 
   private record Runs(List<Result> stock, List<Result> ours) {
     double ratio(ToDoubleFunction<Result> figure) {
-      return median(ours, figure) / median(stock, figure);
+      return Medians.of(ours, figure) / Medians.of(stock, figure);
     }
 
     List<String> cells(ToDoubleFunction<Result> figure, int decimals) {
-      return sideBySide(median(stock, figure), median(ours, figure), decimals);
+      return sideBySide(Medians.of(stock, figure), Medians.of(ours, figure), decimals);
     }
   }
 
   private static List<String> sideBySide(double stock, double ours, int decimals) {
     return List.of(number(stock, decimals), number(ours, decimals), number(ours / stock, 2));
-  }
-
-  private static double median(List<Result> results, ToDoubleFunction<Result> figure) {
-    double[] sorted = results.stream().mapToDouble(figure).sorted().toArray();
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 
   private static String oneLine(String query) {

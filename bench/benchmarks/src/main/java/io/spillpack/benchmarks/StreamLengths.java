@@ -3,6 +3,7 @@ package io.spillpack.benchmarks;
 import io.spillpack.cli.race.Contender;
 import io.spillpack.cli.race.Race.Result;
 import io.spillpack.frame.Compression;
+import io.spillpack.internal.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,10 +26,10 @@ public final class StreamLengths {
       for (int length : LENGTHS) {
         List<byte[]> streams =
             table.streams(length, Math.min(MOST_STREAMS, BYTES_A_POINT / length));
-        String point = table.label() + " at " + label(length);
+        String point = table.label() + " at " + Sizes.format(length);
         List<Result> results =
             Sweep.race(point, streams, List.of(Contender.of(Compression.auto())));
-        sweep.add(table, label(length), results, 0);
+        sweep.add(table, Sizes.format(length), results, 0);
         if (table != ShuffleData.TEXT
             && results.get(2).storedBytes() >= results.get(1).storedBytes()) {
           excesses.add(point);
@@ -51,12 +52,5 @@ public final class StreamLengths {
                 + String.join(", ", excesses)
                 + ".");
     report.write();
-  }
-
-  private static String label(int length) {
-    if (length < 1_000) {
-      return length + " B";
-    }
-    return length < 1_000_000 ? length / 1_000 + " KB" : length / 1_000_000 + " MB";
   }
 }

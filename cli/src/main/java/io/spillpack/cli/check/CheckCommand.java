@@ -57,6 +57,10 @@ public final class CheckCommand implements Callable<Integer> {
     boolean hasPlugin = !flink.installed.isEmpty() || !flink.misplaced.isEmpty();
     try (FlinkClasses classes = new FlinkClasses(jars)) {
       checkJar(flink);
+      if (hasPlugin && !classes.knowsPlugin()) {
+        fix("The plugin is of another release. Replace it, or use that release's spillpack check.");
+        hasPlugin = false;
+      }
       checkFit(classes, hasPlugin);
       checkConfiguration(classes, hasPlugin);
     }
@@ -95,7 +99,7 @@ public final class CheckCommand implements Callable<Integer> {
         ok(
             "Flink "
                 + version
-                + " is supported. With the jar in place, this also checks its internals.");
+                + " is supported. With this release's jar in place, this also checks its internals.");
       } else {
         fix("Flink " + version + " is not supported. Use Flink 1.20, or 2.0 to 2.3.");
       }

@@ -19,6 +19,8 @@ import java.util.concurrent.Callable;
  * one that a TaskManager would get. It starts nothing and writes nothing.
  */
 final class FlinkClasses implements Closeable {
+  private static final String SETTINGS = "io.spillpack.flink.internal.FlinkSettings";
+
   private final URLClassLoader loader;
 
   /** Flink or the plugin has refused, and the message says why. */
@@ -71,6 +73,11 @@ final class FlinkClasses implements Closeable {
     call("io.spillpack.flink.FlinkInternals", "check");
   }
 
+  /** Returns false for a plugin of a release whose classes this command does not know. */
+  boolean knowsPlugin() {
+    return loader.findResource(SETTINGS.replace('.', '/') + ".class") != null;
+  }
+
   /** Has the plugin read its settings, and returns what it would warn of. */
   List<?> checkSettings(Map<String, String> configuration) throws Objection {
     return (List<?>) invoke(() -> ask(settings(configuration), "warnings"));
@@ -93,10 +100,7 @@ final class FlinkClasses implements Closeable {
   }
 
   private Object settings(Map<String, String> configuration) throws ReflectiveOperationException {
-    return loader
-        .loadClass("io.spillpack.flink.internal.FlinkSettings")
-        .getMethod("parse", Map.class)
-        .invoke(null, configuration);
+    return loader.loadClass(SETTINGS).getMethod("parse", Map.class).invoke(null, configuration);
   }
 
   private static Object ask(Object target, String method) throws ReflectiveOperationException {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Iterator;
+import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -68,9 +69,6 @@ public final class StreamCommands {
 
   /** Unlike transferTo, this makes one system call a block. */
   private static void copy(InputStream source, OutputStream target) throws IOException {
-    byte[] buffer = new byte[Compression.MAX_BLOCK_SIZE];
-    for (int count = source.read(buffer); count >= 0; count = source.read(buffer)) {
-      target.write(buffer, 0, count);
-    }
+    IOUtils.copy(source, target, Compression.MAX_BLOCK_SIZE);
   }
 }

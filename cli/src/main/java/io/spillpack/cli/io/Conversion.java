@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import picocli.CommandLine.Parameters;
 
 /** A command that turns IN into OUT. The two may be one file. */
@@ -32,31 +33,13 @@ public abstract class Conversion implements Callable<Integer> {
     try (Input input = Input.open(in, streams)) {
       boolean isFile = !in.equals(StandardStreams.NAME) && Files.isRegularFile(Path.of(in));
       try (Output output = Output.open(out, isFile ? Path.of(in) : null, streams)) {
-        convert(input, new KeptOpen(output));
+        // A command may close its own stream over the output, before that is committed.
+        convert(input, CloseShieldOutputStream.wrap(output));
         output.commit();
       } catch (CorruptDataException damage) {
         throw damage.in(input.name());
       }
     }
     return 0;
-  }
-
-  /** Lets a command close its own stream over the output, before that is committed. */
-  private static final class KeptOpen extends OutputStream {
-    private final Output output;
-
-    KeptOpen(Output output) {
-      this.output = output;
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      output.write(value);
-    }
-
-    @Override
-    public void write(byte[] source, int offset, int length) throws IOException {
-      output.write(source, offset, length);
-    }
   }
 }

@@ -7,6 +7,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import io.spillpack.cli.text.Figures;
 import io.spillpack.cli.text.TextTable;
+import io.spillpack.internal.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,10 +44,10 @@ final class FleetReport {
           application.mode().label
               + (application.ended ? "" : ", in progress")
               + (application.compacted ? ", compacted" : ""),
-          Figures.size(application.shuffleBytes()),
-          Figures.size(application.spillBytes()),
-          estimated ? Figures.size(application.stockBytes()) : "-",
-          estimated ? Figures.size(application.saving()) : "-",
+          Sizes.format(application.shuffleBytes()),
+          Sizes.format(application.spillBytes()),
+          estimated ? Sizes.format(application.stockBytes()) : "-",
+          estimated ? Sizes.format(application.saving()) : "-",
           estimated ? Math.round(100 * savedShare(application)) + "%" : "-");
     }
     return table
@@ -96,7 +97,7 @@ final class FleetReport {
     long count = applications.stream().filter(each -> saving.applyAsLong(each) != 0).count();
     return count == 0
         ? ""
-        : lead + Figures.size(sum(saving)) + " in " + Figures.count(count, noun) + ".\n";
+        : lead + Sizes.format(sum(saving)) + " in " + Figures.count(count, noun) + ".\n";
   }
 
   private long sum(ToLongFunction<Application> saving) {

@@ -18,18 +18,6 @@ public final class Figures {
     return String.format(Locale.ROOT, "%.2f", value);
   }
 
-  /** Returns a size in decimal units, such as 1.5 GB. */
-  public static String size(long bytes) {
-    double value = (double) bytes;
-    int unit = 0;
-    for (; Math.abs(value) >= 999.95; unit++) {
-      value /= 1000;
-    }
-    return unit == 0
-        ? bytes + " B"
-        : String.format(Locale.ROOT, "%.1f %cB", value, "kMGTPE".charAt(unit - 1));
-  }
-
   public static String count(long count, String noun) {
     return whole(count) + " " + noun + (count == 1 ? "" : "s");
   }

@@ -1,12 +1,14 @@
 package io.spillpack.cli.toast;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
 
 import io.spillpack.CorruptDataException;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.XmlStreamReader;
 
 /**
  * Reads one bytea as psql prints it: alone, or in a table of one row, and perhaps folded into lines
@@ -26,13 +28,9 @@ final class PsqlHex {
   private PsqlHex() {}
 
   /** Returns the bytes that the text spells, or the input itself if it is not text. */
-  static byte[] decodeIfText(byte[] input) throws CorruptDataException {
-    String text = new String(input, ISO_8859_1);
-    if (text.startsWith("\u00FF\u00FE") || text.startsWith("\u00FE\u00FF")) {
-      String wide = new String(input, UTF_16);
-      // A value may start with these two bytes as well.
-      text = START.matcher(wide).find() ? wide : text;
-    }
+  static byte[] decodeIfText(byte[] input) throws IOException {
+    // Despite its name, this reader takes any text, and follows its byte order mark.
+    String text = IOUtils.toString(XmlStreamReader.builder().setByteArray(input).get());
     if (text.isEmpty() || CONTROL.matcher(text).find()) {
       return input;
     }

@@ -1,6 +1,7 @@
 package io.spillpack.harness.demo;
 
 import io.spillpack.harness.trial.Outcome;
+import io.spillpack.internal.Sizes;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Locale;
@@ -42,6 +43,6 @@ record HashJoinResult(String engine, int memoryMiB, @Nullable String stockError,
         Locale.ROOT,
         "Spillpack     finishes with %,d rows, and spills %s%n",
         ours.rows(),
-        ResultTable.size(ours.spillBytes()));
+        Sizes.format(ours.spillBytes()));
   }
 }

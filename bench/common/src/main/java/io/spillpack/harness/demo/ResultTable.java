@@ -3,6 +3,7 @@ package io.spillpack.harness.demo;
 import io.spillpack.harness.trial.Codec;
 import io.spillpack.harness.trial.Engine;
 import io.spillpack.harness.trial.Outcome;
+import io.spillpack.internal.Sizes;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Locale;
@@ -43,10 +44,6 @@ final class ResultTable {
     }
   }
 
-  static String size(long bytes) {
-    return bytes < 1_000_000_000 ? format("%.1f MB", bytes / 1e6) : format("%.2f GB", bytes / 1e9);
-  }
-
   private static void print(WorkloadResult result, PrintStream out) {
     out.println(
         LABELS.formatted(result.workload().name(), "shuffle")
@@ -60,17 +57,15 @@ final class ResultTable {
   private static String figures(WorkloadResult result, ToLongFunction<Outcome> bytes) {
     StringBuilder line = new StringBuilder();
     for (Codec codec : COLUMNS) {
-      line.append(FIGURE.formatted(size(bytes.applyAsLong(result.under(codec)))));
+      line.append(FIGURE.formatted(Sizes.format(bytes.applyAsLong(result.under(codec)))));
     }
     long ours = bytes.applyAsLong(result.under(Codec.SPILLPACK));
     for (Codec stock : List.of(Codec.LZ4, Codec.ZSTD)) {
       long theirs = bytes.applyAsLong(result.under(stock));
-      line.append(RATIO.formatted(theirs == 0 ? "-" : format("%.2f", (double) ours / theirs)));
+      line.append(
+          RATIO.formatted(
+              theirs == 0 ? "-" : String.format(Locale.ROOT, "%.2f", (double) ours / theirs)));
     }
     return line.toString();
-  }
-
-  private static String format(String pattern, double value) {
-    return String.format(Locale.ROOT, pattern, value);
   }
 }
