@@ -32,7 +32,7 @@ public abstract class ColumnBenchmark {
   void startReading() throws CorruptDataException {
     reader.start(writer.output(), 0, writer.outputLength(), 2 * BLOCK_LENGTH);
     int textLength = writer.textLength();
-    System.arraycopy(writer.text(), 0, reader.startText(textLength), 0, textLength);
+    System.arraycopy(writer.text(), 0, reader.arena.startText(textLength), 0, textLength);
   }
 
   static boolean uses(List<ColumnReport> columns, String encoding) {

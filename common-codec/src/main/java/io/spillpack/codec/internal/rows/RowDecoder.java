@@ -97,7 +97,7 @@ final class RowDecoder implements Scratch, RowTarget {
     int compressed = reader.readCount("the length of the compressed text", textLength);
     storedTextLength = compressed > 0 ? compressed : textLength;
     int text = reader.skip(storedTextLength);
-    byte[] arena = reader.startText(textLength);
+    byte[] arena = reader.arena.startText(textLength);
     if (compressed == 0) {
       textMethod = TextMethod.NONE;
       System.arraycopy(reader.input(), text, arena, 0, textLength);
@@ -127,7 +127,8 @@ final class RowDecoder implements Scratch, RowTarget {
     extras = hasExtras ? reader.readNumbers(layout.extraName(), count) : keys;
     reader.finish();
 
-    SortPrefix.addPredictions(inPlace ? target : reader.arena(), keys, rule, 1, extras, count);
+    SortPrefix.addPredictions(
+        inPlace ? target : reader.arena.array(), keys, rule, 1, extras, count);
     int length = join(inPlace) - start;
     reader.check(
         length == end - start,
@@ -161,7 +162,7 @@ final class RowDecoder implements Scratch, RowTarget {
 
   /** Lays the gaps and the records end to end, and returns where they end. */
   private int join(boolean inPlace) throws CorruptDataException {
-    byte[] arena = reader.arena();
+    byte[] arena = reader.arena.array();
     int position = start;
     int next = 0;
     for (int gap = 0; gapPositions[gap] >= 0; gap++) {
@@ -174,7 +175,7 @@ final class RowDecoder implements Scratch, RowTarget {
 
   private int putRecords(int from, int to, int position, boolean inPlace)
       throws CorruptDataException {
-    byte[] arena = reader.arena();
+    byte[] arena = reader.arena.array();
     if (inPlace && from < to) {
       return addHeaders(from, to);
     }

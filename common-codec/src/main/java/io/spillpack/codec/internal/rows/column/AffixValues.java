@@ -75,11 +75,11 @@ final class AffixValues extends ValueEncoding {
   void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
     int prefix = reader.readCount("the length of a prefix", reader.blockLength());
     int suffix = reader.readCount("the length of a suffix", reader.blockLength());
-    int affixes = reader.takeText(prefix + suffix);
+    int affixes = reader.arena.takeText(prefix + suffix);
     long[] middles = reader.readValues("middles", count);
     NumberColumn.plus(Span.lengths(middles, count, spans), (long) prefix + suffix, count, spans);
-    reader.allocateValues(spans, count);
-    join(reader.arena(), affixes, prefix, suffix, middles, spans, count);
+    reader.arena.allocateValues(spans, count);
+    join(reader.arena.array(), affixes, prefix, suffix, middles, spans, count);
   }
 
   private static void join(

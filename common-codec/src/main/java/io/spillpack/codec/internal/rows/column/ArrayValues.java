@@ -183,8 +183,8 @@ final class ArrayValues extends ValueEncoding {
             ? reader.readNumbers("elements", present)
             : reader.readValues("elements", present);
     measure(variant, sizes, elements, spans, count);
-    reader.allocateZeroedValues(spans, count);
-    putTogether(reader.arena(), variant, spans, count, sizes, nulls, elements);
+    reader.arena.allocateZeroedValues(spans, count);
+    putTogether(reader.arena.array(), variant, spans, count, sizes, nulls, elements);
   }
 
   /** Counts the elements of each array that are not NULL, and returns the total. */

@@ -62,8 +62,8 @@ final class DigitValues extends ValueEncoding {
     } else {
       countDigits(numbers, count, spans);
     }
-    reader.allocateValues(spans, count);
-    print(numbers, spans, count, reader.arena());
+    reader.arena.allocateValues(spans, count);
+    print(numbers, spans, count, reader.arena.array());
   }
 
   private static void countDigits(long[] numbers, int count, long[] lengths) {

@@ -143,8 +143,8 @@ final class HexValues extends ValueEncoding {
     }
     int start = reader.skip(packedLength);
     reader.readNumbers("lengths", spans, count);
-    reader.allocateValues(spans, count);
-    int end = unpack(reader.input(), start, spans, count, reader.arena(), gap);
+    reader.arena.allocateValues(spans, count);
+    int end = unpack(reader.input(), start, spans, count, reader.arena.array(), gap);
     reader.check(
         end == start + packedLength,
         "packed digits do not match their lengths: they take %d bytes, expected %d",
@@ -169,8 +169,8 @@ final class HexValues extends ValueEncoding {
       throws CorruptDataException {
     int position = reader.skip(16L * count);
     Arrays.fill(spans, 0, count, UUID_LENGTH);
-    reader.allocateValues(spans, count);
-    unpackUuids(reader.input(), position, spans, count, reader.arena(), gap);
+    reader.arena.allocateValues(spans, count);
+    unpackUuids(reader.input(), position, spans, count, reader.arena.array(), gap);
   }
 
   private static void unpackUuids(

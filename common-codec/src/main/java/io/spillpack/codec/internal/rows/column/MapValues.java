@@ -49,8 +49,8 @@ final class MapValues extends ValueEncoding {
     for (int index = 0; index < count; index++) {
       spans[index] = (long) header + Span.length(keys[index]) + Span.length(values[index]);
     }
-    reader.allocateValues(spans, count);
-    byte[] arena = reader.arena();
+    reader.arena.allocateValues(spans, count);
+    byte[] arena = reader.arena.array();
     for (int index = 0; index < count; index++) {
       int offset = Span.offset(spans[index]);
       int keysLength = Span.length(keys[index]);

@@ -208,7 +208,7 @@ final class PointerSlot extends SlotEncoding {
     long[] words = slots.words[slots.slot];
     long[] data = slots.data[slots.slot];
     long[] cursors = slots.cursors;
-    byte[] arena = reader.arena();
+    byte[] arena = reader.arena.array();
     int excepted = 0;
     for (int index = 0; index < slots.presentCount; index++) {
       int row = (int) slots.present[index];

@@ -88,8 +88,8 @@ final class RepeatValues extends ValueEncoding {
     long[] repeats = reader.readNumbers("repeats", count);
     reader.readNumbers("remainders", spans, count);
     measure(reader, units, repeats, spans, count);
-    reader.allocateValues(spans, count);
-    repeat(reader.arena(), units, spans, count);
+    reader.arena.allocateValues(spans, count);
+    repeat(reader.arena.array(), units, spans, count);
   }
 
   /** Turns each remainder into a length. */

@@ -128,7 +128,7 @@ final class RowValues extends ValueEncoding {
       spans[(int) positions[index]] += Span.length(tails[index]);
     }
     byte[] target = reader.allocateRows(spans, count);
-    byte[] arena = reader.arena();
+    byte[] arena = reader.arena.array();
     int averageLength = (Span.offset(spans[count - 1]) - Span.offset(spans[0])) / count + 1;
     int batch = Math.max(16, BATCH_BYTES / averageLength);
     for (int from = 0; from < count; from += batch) {

@@ -19,6 +19,6 @@ final class TextValues extends ValueEncoding {
   @Override
   void read(ColumnReader reader, int variant, long[] spans, int count) throws CorruptDataException {
     reader.readNumbers("lengths", spans, count);
-    reader.takeText(spans, count);
+    reader.arena.takeText(spans, count);
   }
 }

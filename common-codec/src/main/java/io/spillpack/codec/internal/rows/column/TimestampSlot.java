@@ -70,13 +70,13 @@ final class TimestampSlot extends SlotEncoding {
       throws CorruptDataException {
     long[] nanos = reader.readNumbers("nanos", slots.presentCount);
     long[] millis = reader.readNumbers("millis", slots.presentCount);
-    int offset = reader.allocate(slots.presentCount * Long.BYTES);
+    int offset = reader.arena.allocate(slots.presentCount * Long.BYTES);
     long[] words = slots.words[slots.slot];
     Arrays.fill(words, 0, slots.count, 0);
     Arrays.fill(data, 0, slots.count, 0);
     for (int index = 0; index < slots.presentCount; index++, offset += Long.BYTES) {
       int row = (int) slots.present[index];
-      Bytes.putLong(reader.arena(), offset, millis[index]);
+      Bytes.putLong(reader.arena.array(), offset, millis[index]);
       words[row] = slots.cursors[row] << 32 | (nanos[index] & 0xFFFFFFFFL);
       data[row] = Span.of(offset, Long.BYTES);
       slots.cursors[row] += Long.BYTES;

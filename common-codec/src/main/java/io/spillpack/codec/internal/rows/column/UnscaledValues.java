@@ -46,8 +46,8 @@ final class UnscaledValues extends ValueEncoding {
     long[] numbers = reader.readNumbers("numbers", count);
     reader.readNumbers("lengths", spans, count);
     measure(reader, numbers, spans, count);
-    reader.allocateValues(spans, count);
-    print(numbers, spans, count, reader.arena());
+    reader.arena.allocateValues(spans, count);
+    print(numbers, spans, count, reader.arena.array());
   }
 
   /** Turns each excess into a length. */

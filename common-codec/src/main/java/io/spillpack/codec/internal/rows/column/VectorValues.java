@@ -201,9 +201,9 @@ final class VectorValues extends ValueEncoding {
         skipped + (long) total * width,
         length);
     long[] numbers = reader.readNumbers("numbers", total);
-    int text = reader.takeText(skipped);
-    reader.allocateValues(spans, count);
-    byte[] arena = reader.arena();
+    int text = reader.arena.takeText(skipped);
+    reader.arena.allocateValues(spans, count);
+    byte[] arena = reader.arena.array();
     int position = Span.offset(spans[0]);
     int next = 0;
     for (int run = 0; run < runs; run++) {

@@ -11,10 +11,11 @@
  *
  * <dl>
  *   <dt>The way in and out
- *   <dd>{@code ColumnWriter} and {@code ColumnReader} hold the state of one block. {@code
- *       ColumnStack} lends them scratch columns, and {@code Limits} bounds what a block may ask of
- *       a reader. {@code ReadTrail} knows which columns a reader is in, for errors and reports. A
- *       {@code RowTarget} lets a reader rebuild rows in the block itself.
+ *   <dd>{@code ColumnWriter} and {@code ColumnReader} hold the state of one block. The reader is a
+ *       {@code PayloadReader}, and rebuilds values in an {@code Arena}. {@code ColumnStack} lends
+ *       them scratch columns, and {@code Limits} bounds what a block may ask of a reader. {@code
+ *       ReadTrail} knows which columns a reader is in, for errors and reports. A {@code RowTarget}
+ *       lets a reader rebuild rows in the block itself.
  *   <dt>The list of encodings
  *   <dd>{@code Encodings} gives each {@code Encoding} its tags, and its place in the order in which
  *       a writer tries them.

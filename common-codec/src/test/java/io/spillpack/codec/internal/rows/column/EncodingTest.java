@@ -157,7 +157,7 @@ class EncodingTest {
   private List<ColumnReport> startReading() throws CorruptDataException {
     reader.start(writer.output(), 0, writer.outputLength(), BLOCK_LENGTH);
     int textLength = writer.textLength();
-    System.arraycopy(writer.text(), 0, reader.startText(textLength), 0, textLength);
+    System.arraycopy(writer.text(), 0, reader.arena.startText(textLength), 0, textLength);
     return reader.startReport();
   }
 
@@ -182,7 +182,7 @@ class EncodingTest {
 
   private byte[] bytesOf(long span) {
     return Arrays.copyOfRange(
-        reader.arena(), Span.offset(span), Span.offset(span) + Span.length(span));
+        reader.arena.array(), Span.offset(span), Span.offset(span) + Span.length(span));
   }
 
   private static int anyCount(Random random) {
