@@ -1,6 +1,6 @@
 /*
  * Lets PglzAgainstPostgresIT call the pglz in PostgreSQL's libpgcommon.a, for what SQL cannot
- * reach: custom strategies, prefixes and damaged streams.
+ * reach: the strategy "always", prefixes and damaged streams.
  *
  * A request on standard input is eight big-endian numbers, then the input:
  *   0 LENGTH, and the six fields of a strategy      compress

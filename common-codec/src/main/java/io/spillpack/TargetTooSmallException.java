@@ -36,11 +36,6 @@ public final class TargetTooSmallException extends CorruptDataException {
     return blockLength;
   }
 
-  /** Returns the room that the buffer had, in bytes. */
-  public int room() {
-    return room;
-  }
-
   @Override
   CorruptDataException copyAt(@Nullable String source, long offset) {
     return new TargetTooSmallException(source, offset, blockLength, room);

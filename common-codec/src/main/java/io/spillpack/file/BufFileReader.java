@@ -88,11 +88,6 @@ public final class BufFileReader extends InputStream {
     position = offset;
   }
 
-  /** Moves to the start. */
-  public void rewind() throws IOException {
-    seek(0);
-  }
-
   @Override
   public synchronized int read() throws IOException {
     checkUsable();

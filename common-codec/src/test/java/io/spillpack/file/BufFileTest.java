@@ -33,14 +33,14 @@ class BufFileTest extends FileFixture {
     file.write(DATA, 0, length);
     BufFileReader reader = file.newReader();
     for (int scan = 0; scan < 3; scan++) {
-      reader.rewind();
+      reader.seek(0);
       assertThat(reader.readAllBytes()).isEqualTo(Arrays.copyOf(DATA, length));
     }
 
     file.write(DATA, length, DATA.length - length);
 
     assertThat(reader.readAllBytes()).isEqualTo(Arrays.copyOfRange(DATA, length, DATA.length));
-    reader.rewind();
+    reader.seek(0);
     assertThat(reader.readAllBytes()).isEqualTo(DATA);
   }
 

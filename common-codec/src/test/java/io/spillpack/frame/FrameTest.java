@@ -138,7 +138,7 @@ class FrameTest {
           .withMessageContainingAll(
               "too small", "has " + ROWS.length + " bytes", "room for " + room)
           .withMessageNotContaining("corrupt")
-          .matches(failure -> failure.blockLength() == ROWS.length && failure.room() == room);
+          .matches(failure -> failure.blockLength() == ROWS.length);
       assertThatThrownBy(() -> decoder.decode(frame, 1, target))
           .isExactlyInstanceOf(CorruptDataException.class)
           .hasMessageContaining("checksum");

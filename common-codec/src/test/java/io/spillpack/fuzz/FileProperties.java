@@ -37,7 +37,7 @@ final class FileProperties {
           assertThat(reader.readAllBytes()).isEqualTo(Arrays.copyOfRange(data, offset, size));
         }
       }
-      reader.rewind();
+      reader.seek(0);
       assertThat(reader.readAllBytes()).isEqualTo(data);
     }
   }

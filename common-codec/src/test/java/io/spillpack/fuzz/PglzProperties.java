@@ -17,10 +17,7 @@ final class PglzProperties {
 
   static void roundTrip(byte[] bytes) throws IOException {
     Input input = new Input(bytes);
-    PglzStrategy strategy =
-        (input.nextByte() % 2 == 0 ? PglzStrategy.ALWAYS : PglzStrategy.DEFAULT)
-            .withMatchSizeGood(input.nextByte())
-            .withMatchSizeDrop(input.nextByte() % 101);
+    PglzStrategy strategy = input.nextByte() % 2 == 0 ? PglzStrategy.ALWAYS : PglzStrategy.DEFAULT;
     int wanted = input.nextByte();
     byte[] data = input.rest();
     byte[] stream = new byte[Pglz.maxCompressedLength(data.length)];
@@ -33,8 +30,7 @@ final class PglzProperties {
     assertThat(whole).isEqualTo(data);
 
     byte[] prefix = new byte[data.length * wanted / 255];
-    int needed = Pglz.streamLengthForPrefix(prefix.length, length);
-    Pglz.decompressPrefix(stream, 0, needed, prefix, 0, prefix.length);
+    Pglz.decompressPrefix(stream, 0, length, prefix, 0, prefix.length);
     assertThat(prefix).isEqualTo(Arrays.copyOf(data, prefix.length));
   }
 
@@ -83,8 +79,7 @@ final class PglzProperties {
     for (boolean asChunks : new boolean[] {false, true}) {
       try {
         ToastValue value = asChunks ? ToastValue.fromChunks(bytes) : ToastValue.fromDatum(bytes);
-        assertThat((long) value.rawLength()).isLessThanOrEqualTo(256L * bytes.length);
-        assertThat(value.decompress()).hasSize(value.rawLength());
+        assertThat(value.decompress()).hasSizeLessThanOrEqualTo(256 * bytes.length);
       } catch (CorruptDataException damage) {
         assertThat(damage.offset()).isBetween(0L, bytes.length + 4L);
       }

@@ -35,11 +35,11 @@ final class Encoder {
       int targetOffset,
       PglzStrategy strategy,
       History history) {
-    int goodLength = strategy.goodLength();
-    int dropFraction = ((strategy.dropPercent() << FRACTION_BITS) + 99) / 100;
+    int goodLength = PglzStrategy.GOOD_LENGTH;
+    int dropFraction = ((strategy.dropPercent << FRACTION_BITS) + 99) / 100;
     int lengthLimit = strategy.lengthLimit(sourceLength);
     // The first match lifts this to the length limit.
-    int giveUpAt = Math.min(lengthLimit, strategy.firstSuccessBy());
+    int giveUpAt = Math.min(lengthLimit, strategy.firstSuccessBy);
     history.reset(sourceOffset, sourceLength);
 
     int end = sourceOffset + sourceLength;

@@ -58,15 +58,6 @@ public final class Pglz {
   }
 
   /**
-   * Returns how much of a stream is sure to be enough for {@link #decompressPrefix} to give {@code
-   * prefixLength} bytes.
-   */
-  public static int streamLengthForPrefix(int prefixLength, int streamLength) {
-    // Nine bits for each literal, and the rest of a match that starts on the last byte.
-    return (int) Math.min(streamLength, (9L * prefixLength + 7) / 8 + 2);
-  }
-
-  /**
    * Compresses into {@code target}, which must have {@link #maxCompressedLength} bytes of room.
    *
    * @return the length of the stream, which is below {@code sourceLength}; or {@link #REFUSED},

@@ -109,11 +109,6 @@ public final class ToastValue {
     return method;
   }
 
-  /** Returns the length of the value before compression. */
-  public int rawLength() {
-    return rawLength;
-  }
-
   /** Returns the header and the payload, as {@link #fromDatum} takes them. */
   public byte[] toDatum() {
     return datum.clone();
@@ -122,8 +117,8 @@ public final class ToastValue {
   /**
    * Returns the value.
    *
-   * @throws CorruptDataException unless the payload decodes to {@link #rawLength} bytes. PostgreSQL
-   *     lets an LZ4 payload come out shorter, though it never writes one that does.
+   * @throws CorruptDataException unless the payload decodes to the header's length. PostgreSQL lets
+   *     an LZ4 payload come out shorter, though it never writes one that does.
    */
   public byte[] decompress() throws CorruptDataException {
     byte[] value = new byte[rawLength];

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 class PglzAgainstPostgresIT {
   private static final int SEEDS = Integer.getInteger("seeds", 2000);
   private static final int NO_LIMIT = Integer.MAX_VALUE;
+  private static final int[] DEFAULT_FIELDS = {32, NO_LIMIT, 25, 1024, 128, 10};
 
   private Process reference;
   private DataOutputStream requests;
@@ -45,24 +46,9 @@ class PglzAgainstPostgresIT {
           .as("seed %d, always", seed)
           .isEqualTo(call(0, value, 0, NO_LIMIT, 0, NO_LIMIT, 128, 6));
 
-      int[] fields = {
-        random.nextInt(40) - 5,
-        random.nextInt(10) == 0 ? value.length - random.nextInt(2) : NO_LIMIT,
-        random.nextInt(4) == 0 ? random.nextInt(140) - 20 : random.nextInt(10),
-        random.nextInt(4) == 0 ? random.nextInt(1200) - 10 : NO_LIMIT,
-        random.nextInt(320) - 10,
-        random.nextInt(130) - 15
-      };
-      PglzStrategy custom =
-          PglzStrategy.DEFAULT
-              .withInputSize(fields[0], fields[1])
-              .withMinCompressionRate(fields[2])
-              .withFirstSuccessBy(fields[3])
-              .withMatchSizeGood(fields[4])
-              .withMatchSizeDrop(fields[5]);
-      byte[] expected = call(0, value, fields);
-      assertThat(Streams.compress(value, custom))
-          .as("seed %d, %s", seed, custom)
+      byte[] expected = call(0, value, DEFAULT_FIELDS);
+      assertThat(Streams.compress(value, PglzStrategy.DEFAULT))
+          .as("seed %d, default", seed)
           .isEqualTo(expected);
       refused += expected == null ? 1 : 0;
     }
@@ -71,12 +57,14 @@ class PglzAgainstPostgresIT {
 
   @Test
   void aLongInputIsRefusedAtTheSameLength() throws IOException {
-    // At this length the limit is 429,496 when divided first, and 429,497 when multiplied first.
+    // At this length the limit is 74 bytes lower when divided first than when multiplied first.
     byte[] value = new byte[21_474_899];
-    PglzStrategy strategy = PglzStrategy.ALWAYS.withMinCompressionRate(98);
-    byte[] noise = new byte[200_000];
+    PglzStrategy strategy = PglzStrategy.DEFAULT;
+    byte[] noise = new byte[14_400_000];
     new SplittableRandom(0).nextBytes(noise);
-    int accepted = 0;
+    // An early match, so that only the length can refuse it.
+    Arrays.fill(noise, 0, 8, (byte) 0);
+    int accepted = 14_100_000;
     int refused = noise.length;
     while (refused - accepted > 1) {
       int middle = (accepted + refused) / 2;
@@ -86,9 +74,10 @@ class PglzAgainstPostgresIT {
         accepted = middle;
       }
     }
+    assertThat(refused).isStrictlyBetween(14_100_001, noise.length);
     for (int length : new int[] {accepted, refused}) {
       assertThat(Streams.compress(startingWith(noise, length, value), strategy))
-          .isEqualTo(call(0, value, 0, NO_LIMIT, 98, NO_LIMIT, 128, 6));
+          .isEqualTo(call(0, value, DEFAULT_FIELDS));
     }
   }
 
@@ -99,7 +88,7 @@ class PglzAgainstPostgresIT {
     for (int seed = 0; seed < SEEDS; seed++) {
       SplittableRandom random = new SplittableRandom(seed);
       byte[] value = RandomValues.value(random);
-      byte[] stream = Streams.compress(value, PglzStrategy.DEFAULT.withMinCompressionRate(0));
+      byte[] stream = Streams.compress(value, PglzStrategy.ALWAYS);
       for (int round = 0; stream != null && round < 10; round++) {
         byte[] damaged = RandomValues.damage(stream, random);
         int capacity = RandomValues.capacity(value.length, random);

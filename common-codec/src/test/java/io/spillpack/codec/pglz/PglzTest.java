@@ -101,34 +101,21 @@ class PglzTest {
   }
 
   @Test
-  void everyPrefixDecodesFromTheBytesPromised() {
+  void everyPrefixDecodesFromTheStartOfTheStream() {
     Vector vector = Vector.named("firstmatch-909");
     byte[] raw = vector.file("raw");
     byte[] stream = vector.file("pglz");
     for (int length = 0; length <= raw.length; length++) {
-      byte[] start = Arrays.copyOf(stream, Pglz.streamLengthForPrefix(length, stream.length));
+      // Nine bits for each literal, and the rest of a match that starts on the last byte.
+      byte[] start = Arrays.copyOf(stream, Math.min(stream.length, (9 * length + 7) / 8 + 2));
       assertThat(decompress(start, length, false)).isEqualTo(Arrays.copyOf(raw, length));
     }
-    assertThat(Pglz.streamLengthForPrefix(Integer.MAX_VALUE, 7)).isEqualTo(7);
   }
 
   @Test
   void noStreamExpandsPastTheBound() {
     byte[] stream = compress(new byte[1 << 20], ALWAYS);
     assertThat(Pglz.maxDecompressedLength(stream.length)).isBetween(1L << 20, 1_100_000L);
-  }
-
-  @Test
-  void customStrategiesRefuseAtTheirLimits() {
-    byte[] raw = Vector.named("limit-2999-of-4000").file("raw");
-    assertThat(compress(raw, DEFAULT.withInputSize(4000, 4000))).hasSize(2999);
-    assertThat(compress(raw, DEFAULT.withInputSize(4001, 5000))).isNull();
-    assertThat(compress(raw, DEFAULT.withInputSize(0, 3999))).isNull();
-    assertThat(compress(raw, DEFAULT.withMinCompressionRate(26))).isNull();
-    assertThat(compress(raw, DEFAULT.withMinCompressionRate(-50))).hasSize(2999);
-    assertThat(compress(raw, DEFAULT.withMatchSizeGood(0))).isNull();
-    byte[] late = Vector.named("refused-firstmatch-910").file("raw");
-    assertThat(compress(late, DEFAULT.withFirstSuccessBy(1025))).isNotNull();
   }
 
   @Test

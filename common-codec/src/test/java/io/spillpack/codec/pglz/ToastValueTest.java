@@ -85,7 +85,6 @@ class ToastValueTest {
       throws CorruptDataException {
     ToastValue value = ToastValue.fromDatum(datum);
     assertThat(value.method()).isEqualTo(method);
-    assertThat(value.rawLength()).isEqualTo(raw.length);
     assertThat(value.decompress()).isEqualTo(raw);
     byte[] chunks = Arrays.copyOfRange(datum, 4, datum.length);
     assertThat(ToastValue.fromChunks(chunks).toDatum()).isEqualTo(datum);
