@@ -1,5 +1,6 @@
 package io.spillpack.codec.internal.jni;
 
+import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +19,13 @@ final class DirectMemory {
 
   private DirectMemory() {}
 
+  /** Returns whether the JVM's buffers leave this much below the limit, with no collection. */
+  static boolean hasRoomFor(int length) {
+    return Pools.ALL.stream()
+        .anyMatch(
+            pool -> pool.getName().equals("direct") && pool.getTotalCapacity() + length <= LIMIT);
+  }
+
   /** Returns what the last such option says, or else the size of the heap, as the JVM does. */
   static long limitIn(List<String> options, long heap) {
     long limit = heap;
@@ -30,5 +38,11 @@ final class DirectMemory {
       }
     }
     return limit;
+  }
+
+  /** Kept apart because it is slow to load, and needed only after a refusal. */
+  private static final class Pools {
+    static final List<BufferPoolMXBean> ALL =
+        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
   }
 }

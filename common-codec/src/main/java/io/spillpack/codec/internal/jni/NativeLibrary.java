@@ -35,6 +35,9 @@ final class NativeLibrary {
       try {
         loader.run();
         loaded = true;
+      } catch (OutOfMemoryError | StackOverflowError passing) {
+        // No fault of the library, so the next caller may have better luck.
+        throw passing;
       } catch (RuntimeException | Error cause) {
         // The libraries report this with LinkageError, AssertionError and an Error of their own.
         failure = cause;

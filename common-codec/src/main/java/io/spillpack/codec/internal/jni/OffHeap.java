@@ -5,7 +5,6 @@ import io.spillpack.internal.pool.Pool;
 import io.spillpack.internal.pool.Scratch;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import org.slf4j.LoggerFactory;
 
 /**
  * Hands blocks to native code as copies in direct buffers.
@@ -31,35 +30,29 @@ final class OffHeap implements Scratch {
   private static final Pool<OffHeap> SMALL_PAIRS = poolOf(SMALL, 16 << 20);
   private static final Pool<OffHeap> LARGE_PAIRS = poolOf(LARGE, 32 << 20);
 
-  /** Set once the JVM has refused direct memory, since each refusal takes half a second. */
-  private static volatile boolean refused;
+  /** Both are empty while the JVM has no direct memory for them. */
+  private ByteBuffer input = ByteBuffer.allocate(0);
 
-  /** Both are empty if the JVM had no direct memory left for them. */
-  private final ByteBuffer input;
+  private ByteBuffer output = input;
 
-  private final ByteBuffer output;
+  private final DirectBuffers allocator;
 
-  private OffHeap(int length) {
-    ByteBuffer pair = allocateOrNone(2 * length);
-    int half = pair.capacity() / 2;
-    input = pair.limit(half).slice();
-    output = pair.clear().position(half).slice();
+  private OffHeap(DirectBuffers allocator) {
+    this.allocator = allocator;
   }
 
-  private static ByteBuffer allocateOrNone(int length) {
-    try {
-      if (!refused) {
-        return ByteBuffer.allocateDirect(length);
+  /** Returns whether it has its buffers, after one more try to get them if it had none. */
+  private boolean hasBuffers() {
+    if (input.capacity() == 0) {
+      ByteBuffer pair = allocator.allocate();
+      if (pair == null) {
+        return false;
       }
-    } catch (OutOfMemoryError none) {
-      refused = true;
-      LoggerFactory.getLogger(OffHeap.class)
-          .warn(
-              "Spillpack found no direct memory left, and goes on without taking more. The garbage"
-                  + " collector may now have to wait for it. Raise -XX:MaxDirectMemorySize. ({})",
-              none.getMessage());
+      int half = pair.capacity() / 2;
+      output = pair.position(half).slice();
+      input = pair.flip().slice();
     }
-    return ByteBuffer.allocate(0);
+    return true;
   }
 
   /**
@@ -81,7 +74,7 @@ final class OffHeap implements Scratch {
     if (longer <= LARGE) {
       try (Lease<OffHeap> lease = (longer <= SMALL ? SMALL_PAIRS : LARGE_PAIRS).borrow()) {
         OffHeap pair = lease.get();
-        if (pair.bytes() > 0) {
+        if (pair.hasBuffers()) {
           pair.input.clear().put(source, sourceOffset, sourceLength).flip();
           int length = call.run(pair.input, pair.output.clear().limit(room));
           pair.output.clear().limit(room).get(target, targetOffset, length);
@@ -105,8 +98,9 @@ final class OffHeap implements Scratch {
    */
   private static Pool<OffHeap> poolOf(int length, long budget) {
     int useful = 2 * Runtime.getRuntime().availableProcessors();
+    DirectBuffers allocator = new DirectBuffers(2 * length);
     return new Pool<>(
-        () -> new OffHeap(length),
+        () -> new OffHeap(allocator),
         () -> (int) Math.min(useful, Math.min(budget, DirectMemory.LIMIT >>> 3) / (2L * length)));
   }
 }
