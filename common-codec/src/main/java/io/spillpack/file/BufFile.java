@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Thread-safe. An interrupt neither stops nor harms it, and the thread stays interrupted.
  */
 public final class BufFile extends OutputStream {
-  // Locks are taken in this order: a reader, its file, the owner, the owner's DiskSpace.
+  // Locks are taken in this order: a reader, its file, the owner, OwnedFiles, DiskSpace.
   private final TempFileOwner owner;
   private final DiskSpace space;
   private final Statistics statistics;
@@ -52,11 +52,11 @@ public final class BufFile extends OutputStream {
 
   BufFile(TempFileOwner owner, Segments segments, boolean named, Compression compression) {
     this.owner = owner;
-    this.space = owner.space();
+    this.space = owner.space;
     this.statistics = owner.statistics();
     this.segments = segments;
     this.named = named;
-    this.output = new SegmentOutput(segments, space);
+    this.output = new SegmentOutput(segments, owner.maker, space);
     this.frames =
         new FrameWriter(
             output,
@@ -219,7 +219,7 @@ public final class BufFile extends OutputStream {
     try {
       free();
     } finally {
-      owner.forget(this);
+      owner.files.remove(this);
     }
   }
 

@@ -9,21 +9,19 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One owner's directories, and its account of the bytes on disk. The account is kept by adding up
- * writes, so the file system is asked only which files are gone.
+ * One owner's account of the bytes on disk. The account is kept by adding up writes, so the file
+ * system is asked only which files are gone.
  *
  * <p>Thread-safe. Its lock is the innermost, so that one file can make room by forgetting another.
  */
 final class DiskSpace {
   private static final Logger LOG = LoggerFactory.getLogger(TempFileOwner.class);
 
-  private final List<Path> directories;
   private final long limit;
   private final String limitKey;
   private final long logFrom;
@@ -32,27 +30,12 @@ final class DiskSpace {
   private final Map<Segments, Long> sizes = new HashMap<>();
   private final TrackedFiles tracked = new TrackedFiles(Files::notExists);
   private long total;
-  private int nextDirectory;
 
-  DiskSpace(
-      List<Path> directories, long limit, String limitKey, long logFrom, Statistics statistics) {
-    this.directories = directories;
+  DiskSpace(long limit, String limitKey, long logFrom, Statistics statistics) {
     this.limit = limit;
     this.limitKey = limitKey;
     this.logFrom = logFrom;
     this.statistics = statistics;
-    // Many owners with one small file each must not all pick the first directory.
-    this.nextDirectory = ThreadLocalRandom.current().nextInt(directories.size());
-  }
-
-  /** Creates an empty file, which only this user may read, in the directory whose turn it is. */
-  KnownFile createSegment() throws IOException {
-    Path directory = nextDirectory();
-    try {
-      return KnownFile.createIn(directory);
-    } catch (IOException cause) {
-      throw Segments.failure("create a temporary file in", directory, cause);
-    }
   }
 
   synchronized void register(Segments file) {
@@ -95,10 +78,11 @@ final class DiskSpace {
   }
 
   /** Gives back the space of the files that somebody else has deleted, moved or replaced. */
-  synchronized void forgetVanished() {
+  synchronized void forgetVanished() throws IOException {
     for (Segments file : List.copyOf(sizes.keySet())) {
       if (file.files().stream().allMatch(KnownFile::isGone)) {
         forget(file);
+        Cleanup.forEach(file.files(), KnownFile::unseal);
       }
     }
   }
@@ -123,7 +107,7 @@ final class DiskSpace {
     return true;
   }
 
-  private void makeRoom(int length) {
+  private void makeRoom(int length) throws IOException {
     if (exceedsLimit(length)) {
       count(-tracked.forgetVanished(total + length - limit));
     }
@@ -146,10 +130,5 @@ final class DiskSpace {
 
   private boolean exceedsLimit(int length) {
     return limit >= 0 && total + length > limit;
-  }
-
-  private synchronized Path nextDirectory() {
-    nextDirectory = (nextDirectory + 1) % directories.size();
-    return directories.get(nextDirectory);
   }
 }

@@ -1,65 +1,48 @@
 package io.spillpack.file;
 
+import io.spillpack.internal.Cleanup;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.file.AccessDeniedException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.attribute.UserDefinedFileAttributeView;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One physical file and the path that it was seen at, where another file may stand later.
- * Immutable.
- *
- * <p>The file system's key, which on Linux is the inode's number, tells a file from all others that
- * exist. But ext4 and XFS give a deleted file's number to the very next one. So a file of our own
- * also gets an extended attribute with a random name, where the file system has those. Holding a
- * descriptor would do too, but would keep a deleted file's bytes on disk.
+ * One physical file and the path that it was seen at, where another file may stand later. The file
+ * system's key, which on Linux is the inode, tells it from all others that exist, and a {@link
+ * Seal} tells a file of our own from those that come after it. Thread-safe.
  */
 final class KnownFile {
-  private static final LinkOption[] FOLLOW = {};
-  private static final LinkOption[] NO_FOLLOW = {LinkOption.NOFOLLOW_LINKS};
+  /** Who chose a file's path. */
+  enum Origin {
+    /** We created it under a random name, to which nobody else comes by chance. */
+    RANDOM_NAME,
+    /** We created it where the caller asked. */
+    CALLERS_NAME,
+    /** Somebody else's, which is only read, and may be reached through a symbolic link. */
+    FOREIGN
+  }
 
   private final Path path;
-  private final LinkOption[] links;
+  private final Origin origin;
   private final @Nullable Object key;
-  private final @Nullable String mark;
+  private final Seal seal;
 
-  private KnownFile(Path path, LinkOption[] links, @Nullable String mark) throws IOException {
+  KnownFile(Path path, Origin origin, Seal.Maker sealer) throws IOException {
     this.path = path;
-    this.links = links;
-    this.key = Files.readAttributes(path, BasicFileAttributes.class, links).fileKey();
-    this.mark = mark;
-  }
-
-  /** Creates an empty file that only this user may read, and fails if the path is taken. */
-  static KnownFile create(Path path) throws IOException {
-    if (path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      Files.createFile(
-          path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    } else {
-      Files.createFile(path);
-    }
-    return new KnownFile(path, NO_FOLLOW, putMark(path));
-  }
-
-  /** As {@link #create}, under a new name in a directory. */
-  static KnownFile createIn(Path directory) throws IOException {
-    Path path = Files.createTempFile(directory, "spillpack-", ".tmp");
-    return new KnownFile(path, NO_FOLLOW, putMark(path));
+    this.origin = origin;
+    this.key = attributes(path, origin).fileKey();
+    this.seal = sealer.putOn(path);
   }
 
   /** Takes note of somebody else's file, without changing it. */
   static KnownFile foreign(Path path) throws IOException {
     try {
-      return new KnownFile(path, FOLLOW, null);
+      return new KnownFile(path, Origin.FOREIGN, unused -> Seal.NONE);
     } catch (IOException cause) {
       throw Segments.failure("read", path, cause);
     }
@@ -94,10 +77,38 @@ final class KnownFile {
     }
   }
 
+  /** Opens the file for writing. It must have {@code length} bytes, and the position is there. */
+  RandomAccessFile openAtEnd(long length) throws IOException {
+    // Asked first, since opening would silently make a new file in place of a deleted one.
+    checkAtPath();
+    RandomAccessFile opened = new RandomAccessFile(path.toFile(), "rw");
+    try {
+      long found = opened.length();
+      if (found == 0 && origin == Origin.RANDOM_NAME && isReplaced()) {
+        // It was deleted in between, so this one has just been made, and no owner would remove it.
+        Files.deleteIfExists(path);
+      }
+      checkAtPath();
+      if (found != length) {
+        throw new IOException("it has " + found + " bytes, where " + length + " were written");
+      }
+      opened.seek(length);
+      return opened;
+    } catch (Throwable cause) {
+      Cleanup.after(cause, opened);
+      throw cause;
+    }
+  }
+
   /** Deletes the file if it is still at its path, and leaves anything else that is there. */
   void delete() throws IOException {
     try {
-      if (isAtPath()) {
+      boolean isOurs;
+      // Closed first, since Windows does not delete a file that is open.
+      try (seal) {
+        isOurs = isAtPath();
+      }
+      if (isOurs) {
         Files.delete(path);
       }
     } catch (NoSuchFileException ignored) {
@@ -107,41 +118,30 @@ final class KnownFile {
     }
   }
 
+  /** Lets go of a file that has left its path, so that a deleted one's space is freed. */
+  void unseal() throws IOException {
+    seal.close();
+  }
+
   private boolean isAtPath() throws IOException {
-    BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class, links);
-    return Objects.equals(found.fileKey(), key)
-        && (mark == null || (found.isRegularFile() && hasMark()));
-  }
-
-  private boolean hasMark() throws IOException {
-    try {
-      return marksOf(path).list().contains(mark);
-    } catch (AccessDeniedException anotherUsers) {
+    BasicFileAttributes found = attributes(path, origin);
+    if (!Objects.equals(found.fileKey(), key)) {
       return false;
-    } catch (NoSuchFileException gone) {
-      throw gone;
-    } catch (IOException unreadable) {
-      // Reading the mark takes a descriptor, and a process that has run out must still clean up.
-      return true;
-    }
-  }
-
-  /** Returns the name of a new mark on the file, or null if its file system keeps none. */
-  private static @Nullable String putMark(Path path) {
-    String mark = "spillpack." + Long.toHexString(ThreadLocalRandom.current().nextLong());
-    UserDefinedFileAttributeView marks = marksOf(path);
-    if (marks == null) {
-      return null;
     }
     try {
-      marks.write(mark, ByteBuffer.wrap(new byte[1]));
-      return mark;
-    } catch (IOException unsupported) {
-      return null;
+      return origin == Origin.FOREIGN || (found.isRegularFile() && seal.isOn(path));
+    } catch (IOException unreadable) {
+      // Reading a mark takes a descriptor, and a process that has run out must still clean up.
+      if (origin == Origin.RANDOM_NAME && !(unreadable instanceof NoSuchFileException)) {
+        return true;
+      }
+      throw unreadable;
     }
   }
 
-  private static UserDefinedFileAttributeView marksOf(Path path) {
-    return Files.getFileAttributeView(path, UserDefinedFileAttributeView.class, NO_FOLLOW);
+  private static BasicFileAttributes attributes(Path path, Origin origin) throws IOException {
+    return origin == Origin.FOREIGN
+        ? Files.readAttributes(path, BasicFileAttributes.class)
+        : Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
   }
 }

@@ -3,9 +3,6 @@ package io.spillpack.file;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +12,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class SegmentOutput extends OutputStream {
   private final Segments segments;
+  private final FileMaker maker;
   private final DiskSpace space;
 
   // Not a FileChannel: an interrupt closes that, and it keeps a direct buffer for each thread.
   private @Nullable RandomAccessFile descriptor;
   private long size;
 
-  SegmentOutput(Segments segments, DiskSpace space) {
+  SegmentOutput(Segments segments, FileMaker maker, DiskSpace space) {
     this.segments = segments;
+    this.maker = maker;
     this.space = space;
   }
 
@@ -52,7 +51,7 @@ final class SegmentOutput extends OutputStream {
     while (length > 0) {
       if (!segments.covers(size)) {
         close();
-        segments.files().add(space.createSegment());
+        segments.files().add(maker.createSegment());
       }
       int count = segments.lengthInSegment(size, length);
       try {
@@ -88,21 +87,7 @@ final class SegmentOutput extends OutputStream {
 
   private RandomAccessFile descriptor() throws IOException {
     if (descriptor == null) {
-      Path path = segments.pathAt(size);
-      long expected = segments.offsetInSegment(size);
-      // Asked first, since opening would silently make a new file in place of a deleted one.
-      segments.fileAt(size).checkAtPath();
-      long found = Files.size(path);
-      if (found != expected) {
-        throw new IOException("it has " + found + " bytes, where " + expected + " were written");
-      }
-      descriptor = new RandomAccessFile(path.toFile(), "rw");
-      if (descriptor.length() == 0 && segments.fileAt(size).isReplaced()) {
-        // It was deleted in between, so this one has just been made, and no owner would remove it.
-        Files.deleteIfExists(path);
-        throw new NoSuchFileException(path.toString());
-      }
-      descriptor.seek(expected);
+      descriptor = segments.fileAt(size).openAtEnd(segments.offsetInSegment(size));
     }
     return descriptor;
   }

@@ -18,10 +18,6 @@ final class Segments {
   private final @Nullable FileCipher cipher;
   private final List<KnownFile> files = new CopyOnWriteArrayList<>();
 
-  Segments(KnownFile first, long segmentSize) {
-    this(first, segmentSize, null);
-  }
-
   Segments(KnownFile first, long segmentSize, @Nullable FileCipher cipher) {
     this.segmentSize = segmentSize;
     this.cipher = cipher;

@@ -8,13 +8,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,29 +21,23 @@ import org.jspecify.annotations.Nullable;
  * away counts as deleted, and the owner neither changes nor deletes what takes its place.
  */
 public final class TempFileOwner implements Closeable {
-  /** Bounds the search for vanished files to this many system calls for each file created. */
-  private static final int CHECKS_PER_CREATION = 8;
+  // What its files share.
+  final FileMaker maker;
+  final DiskSpace space;
+  final OwnedFiles files;
 
-  private final DiskSpace space;
-  private final long segmentSize;
   private final Statistics statistics;
-
-  private final Set<BufFile> files = new HashSet<>();
-  private final Map<Path, BufFile> byPath = new HashMap<>();
-  private final Set<BufFileReader> foreignReaders = ConcurrentHashMap.newKeySet();
-  private int checksSaved;
+  private final ForeignFiles foreign;
+  private final long segmentSize;
   private boolean closed;
 
   private TempFileOwner(Builder builder) {
-    this.space =
-        new DiskSpace(
-            builder.directories,
-            builder.limit,
-            builder.limitKey,
-            builder.logFrom,
-            builder.statistics);
-    this.segmentSize = builder.segmentSize;
     this.statistics = builder.statistics;
+    this.maker = new FileMaker(builder.directories, builder.sealer);
+    this.space = new DiskSpace(builder.limit, builder.limitKey, builder.logFrom, statistics);
+    this.files = new OwnedFiles(space);
+    this.foreign = new ForeignFiles(statistics);
+    this.segmentSize = builder.segmentSize;
   }
 
   /** Starts on an owner that uses {@code java.io.tmpdir}, has no limit and logs nothing. */
@@ -65,7 +54,7 @@ public final class TempFileOwner implements Closeable {
   public synchronized BufFile create(Compression compression) throws IOException {
     Objects.requireNonNull(compression, "compression");
     checkOpen();
-    return adopt(new Segments(space.createSegment(), segmentSize), false, compression);
+    return adopt(new Segments(maker.createSegment(), segmentSize, null), false, compression);
   }
 
   /**
@@ -77,7 +66,7 @@ public final class TempFileOwner implements Closeable {
     Objects.requireNonNull(compression, "compression");
     checkOpen();
     FileCipher cipher = new FileCipher();
-    return adopt(new Segments(space.createSegment(), segmentSize, cipher), false, compression);
+    return adopt(new Segments(maker.createSegment(), segmentSize, cipher), false, compression);
   }
 
   /**
@@ -90,17 +79,8 @@ public final class TempFileOwner implements Closeable {
   public synchronized BufFile create(Path path, Compression compression) throws IOException {
     Objects.requireNonNull(compression, "compression");
     checkOpen();
-    checksSaved += CHECKS_PER_CREATION;
-    if (checksSaved >= files.size() || byPath.containsKey(keyOf(path))) {
-      forgetVanished();
-    }
-    KnownFile created;
-    try {
-      created = KnownFile.create(path);
-    } catch (IOException cause) {
-      throw Segments.failure("create", path, cause);
-    }
-    return adopt(new Segments(created, Segments.UNSEGMENTED), true, compression);
+    files.beforeCreating(path);
+    return adopt(new Segments(maker.createAt(path), Segments.UNSEGMENTED, null), true, compression);
   }
 
   /**
@@ -118,17 +98,10 @@ public final class TempFileOwner implements Closeable {
     if (file != null) {
       return file.newReader();
     }
-    Segments segments = new Segments(KnownFile.foreign(path), Segments.UNSEGMENTED);
-    BlockIndex index;
-    try (SegmentInput input = new SegmentInput(segments)) {
-      index = BlockIndex.scan(input, statistics);
-    } catch (CorruptDataException damage) {
-      throw damage.in(path.toString());
-    }
-    synchronized (this) {
-      checkOpen();
-      return new BufFileReader(segments, index, null, statistics, foreignReaders);
-    }
+    BufFileReader reader = foreign.open(path);
+    // A close during the scan found no reader to close.
+    checkOpen();
+    return reader;
   }
 
   /** Opens a closed file that this owner created at {@code path}, to append with the same codec. */
@@ -156,10 +129,7 @@ public final class TempFileOwner implements Closeable {
 
   /** Deletes the file that this owner created at {@code path}, if there is one. */
   public void delete(Path path) throws IOException {
-    BufFile file;
-    synchronized (this) {
-      file = byPath.get(keyOf(path));
-    }
+    BufFile file = files.createdAt(path);
     if (file != null) {
       file.delete();
     }
@@ -171,57 +141,27 @@ public final class TempFileOwner implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    List<BufFile> remaining;
     synchronized (this) {
       closed = true;
-      remaining = List.copyOf(files);
     }
     space.forgetTracked();
-    Cleanup.all(
-        () -> Cleanup.forEach(remaining, BufFile::delete),
-        () -> Cleanup.forEach(foreignReaders, BufFileReader::close));
-  }
-
-  DiskSpace space() {
-    return space;
-  }
-
-  synchronized void forget(BufFile file) {
-    files.remove(file);
-    byPath.remove(keyOf(file.path()), file);
+    Cleanup.all(() -> Cleanup.forEach(files.all(), BufFile::delete), foreign);
   }
 
   private BufFile adopt(Segments segments, boolean named, Compression compression) {
     BufFile file = new BufFile(this, segments, named, compression);
     space.register(segments);
-    files.add(file);
-    if (named) {
-      byPath.put(keyOf(file.path()), file);
-    }
+    files.add(file, named);
     return file;
   }
 
-  private void forgetVanished() {
-    checksSaved = 0;
-    space.forgetVanished();
-    for (BufFile file : List.copyOf(files)) {
-      if (file.isGone()) {
-        forget(file);
-      }
-    }
-  }
-
-  private synchronized @Nullable BufFile find(Path path) throws IOException {
+  private @Nullable BufFile find(Path path) throws IOException {
     checkOpen();
-    BufFile file = byPath.get(keyOf(path));
+    BufFile file = files.createdAt(path);
     return file == null || file.isReplaced() ? null : file;
   }
 
-  private static Path keyOf(Path path) {
-    return path.toAbsolutePath().normalize();
-  }
-
-  private void checkOpen() throws IOException {
+  private synchronized void checkOpen() throws IOException {
     if (closed) {
       throw new IOException("the owner of these temporary files is closed");
     }
@@ -235,6 +175,7 @@ public final class TempFileOwner implements Closeable {
     private String limitKey = "temp-file-limit";
     private long logFrom = -1;
     private Statistics statistics = Statistics.disabled();
+    private Seal.Maker sealer = Seal::best;
 
     private Builder() {}
 
@@ -280,6 +221,12 @@ public final class TempFileOwner implements Closeable {
     /** Counts the owner's files in {@code statistics}. By default nothing is counted. */
     public Builder statistics(Statistics statistics) {
       this.statistics = Objects.requireNonNull(statistics, "statistics");
+      return this;
+    }
+
+    /** Lets a test stand in for a file system that allows only this way. */
+    Builder sealer(Seal.Maker sealer) {
+      this.sealer = sealer;
       return this;
     }
 

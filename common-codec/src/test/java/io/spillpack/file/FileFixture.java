@@ -27,13 +27,20 @@ abstract class FileFixture {
   final Statistics statistics = new Statistics();
   private final List<TempFileOwner> owners = new ArrayList<>();
 
+  Seal.Maker sealer() {
+    return Seal::best;
+  }
+
   TempFileOwner owner() {
     return owner(UnaryOperator.identity());
   }
 
   TempFileOwner owner(UnaryOperator<TempFileOwner.Builder> choices) {
     TempFileOwner.Builder builder =
-        TempFileOwner.builder().directories(List.of(directory)).statistics(statistics);
+        TempFileOwner.builder()
+            .directories(List.of(directory))
+            .statistics(statistics)
+            .sealer(sealer());
     TempFileOwner owner = choices.apply(builder).build();
     owners.add(owner);
     return owner;

@@ -2,7 +2,9 @@ package io.spillpack.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchIOException;
 
+import io.spillpack.testing.Resources;
 import io.spillpack.testing.Streams;
 import io.spillpack.testing.TestData;
 import java.io.IOException;
@@ -120,6 +122,46 @@ class ReplacedFileTest extends FileFixture {
     replace(path, Way.MOVED_AWAY);
 
     assertThat(written(owner, "second", NONE, OURS)).hasSize(FRAME + 2);
+    assertUntouched(path);
+  }
+
+  @Test
+  void nothingKeepsADeletedFileOnceTheOwnerHasLooked() throws IOException {
+    TempFileOwner owner = owner();
+    Files.delete(written(owner, "first", NONE, OURS));
+    owner.create(directory.resolve("second"), NONE).delete();
+
+    assertThat(Resources.filesIn(directory)).isEmpty();
+    assertThat(Resources.descriptorsIn(directory)).isEmpty();
+  }
+
+  @Test
+  void aFileSurvivesThatComesAfterItsDirectoryWasEmptied() throws IOException {
+    TempFileOwner owner = owner();
+    Path path = written(owner, "named", NONE, OURS);
+    for (Path file : Resources.filesIn(directory)) {
+      Files.delete(file);
+    }
+    Files.write(path, Streams.compress(THEIRS, NONE));
+
+    owner.close();
+
+    assertUntouched(path);
+  }
+
+  @Test
+  void aFileWhoseSealCannotBeReadIsNotTakenForOurs() throws IOException {
+    Seal unreadable =
+        path -> {
+          throw new IOException("Too many open files");
+        };
+    TempFileOwner owner = owner(builder -> builder.sealer(path -> unreadable));
+    owner.create(NONE);
+    Path path = owner.create(directory.resolve("named"), NONE).path();
+    replace(path, Way.DELETED);
+
+    catchIOException(owner::close);
+
     assertUntouched(path);
   }
 
