@@ -8,7 +8,7 @@ import scala.concurrent.Await
 import scala.concurrent.duration._
 
 import com.sun.management.UnixOperatingSystemMXBean
-import org.apache.spark.{SparkException, TaskKilled}
+import org.apache.spark.{SPARK_VERSION, SparkException, TaskKilled}
 import org.scalatest.concurrent.Eventually._
 
 /** Jobs that are cancelled while they read spills and write shuffle files. */
@@ -77,11 +77,13 @@ object CancellationSuite {
       row
     }
 
-  /** Leaves out those that read ahead, which stock Spark 3.5.0 leaks when a task is cancelled. */
+  /** Later releases close a spill's reader when its task ends, and so stop its read-ahead thread. */
+  private val StockLeaksReadAhead = SPARK_VERSION == "3.5.0"
+
   private def threads(): Set[Thread] =
     Thread.getAllStackTraces.keySet
       .toArray(Array.empty[Thread])
-      .filter(_.getName != "read-ahead")
+      .filterNot(StockLeaksReadAhead && _.getName == "read-ahead")
       .toSet
 
   /** Older threads do not count, since their ending would hide a leak. */

@@ -79,10 +79,10 @@ abstract class SparkSuite extends AnyFunSuite {
     assert(foundRows == expectedRows)
   }
 
-  /** Checks that there are files, and that their blocks are of a codec's methods. */
-  def assertWrittenBy(name: String, files: Seq[Path]): Assertion = {
+  /** Checks that there are files, and that their blocks are of a codec's methods, or `stock`. */
+  def assertWrittenBy(name: String, files: Seq[Path], usersCodec: String = "lz4"): Assertion = {
     val own = if (name == "auto" || name == "rows") Set("rows", "zstd") else Set(name)
-    val found = files.flatMap(file => Blocks.methodsIn(Files.readAllBytes(file))).toSet
+    val found = files.flatMap(file => Blocks.methodsIn(Files.readAllBytes(file), usersCodec)).toSet
     assert(found.exists(own), s"no block of $name in ${files.size} files")
     assert((found -- own - "none").isEmpty)
   }

@@ -1,5 +1,6 @@
 package io.spillpack.spark
 
+import java.io.IOException
 import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.Files
 
@@ -41,8 +42,9 @@ class StartUpSuite extends SparkSuite {
       assertWrittenBy(codec, ours)
       application.context.setLocalProperty("spark.spillpack.codec", "stock")
       shuffle(application)
-      val starts = application.shuffleFiles.diff(ours).map(Files.readAllBytes(_).slice(1, 7))
-      assert(starts.map(new String(_, UTF_8)).toSet == Set("SNAPPY"))
+      val stock = application.shuffleFiles.diff(ours)
+      assertWrittenBy("stock", stock, usersCodec = "snappy")
+      intercept[IOException](assertWrittenBy("stock", stock, usersCodec = "lz4"))
     }
     assert(warnings.isEmpty)
   }

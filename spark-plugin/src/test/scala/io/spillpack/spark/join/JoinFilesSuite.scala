@@ -25,7 +25,7 @@ class JoinFilesSuite extends JoinSuite {
       createTables(application)
       for ((name, method) <- Seq("snappy" -> "snappy", "stock" -> "lz4")) {
         application.sql(s"SET spark.spillpack.spill.codec=$name")
-        assert(contents(application, HashJoin).flatMap(Blocks.methodsIn).toSet == Set(method))
+        assert(contents(application, HashJoin).flatMap(Blocks.methodsIn(_)).toSet == Set(method))
       }
       application.sql("SET `spark.spillpack.log-temp-files`=0")
       val log = Log.during(application.sql(HashJoin).collect())
