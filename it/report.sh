@@ -36,7 +36,8 @@ expect "a dry run to write what stock writes" holds '(.dry | written) == (.stock
 {
   expect "the estimate of stock's bytes" holds '(.stock | written) as $truth | .on.stockBytes | near($truth)'
   expect "the estimate of a dry run" holds '(.on | written) as $truth | .dry.spillpackBytes | near($truth)'
-  expect "both savings together" holds '(.on.savedBytes + .dry.savedBytes) as $sum | .both.savedBytes | near($sum)'
+  expect "the real saving apart" holds '.on.savedBytes as $truth | .both.realSavedBytes | near($truth)'
+  expect "the dry run's saving apart" holds '.dry.savedBytes as $truth | .both.dryRunSavedBytes | near($truth)'
   expect "the same figures while in progress" holds \
     '[.both, .on, .dry | {name, savedBytes, inProgress: true}] | sort == ($running[0].applications | map({name, savedBytes, inProgress}) | sort)'
 }

@@ -49,11 +49,11 @@ class ReportCommandTest extends CommandTest {
     assertThat(run("report", directory).succeeded().text())
         .startsWith(
             """
-            application  name   Spillpack    shuffle   spill   stock   saved  share
-            app-dry      dry    dry run         70 B  5.0 kB  5.1 kB  4.0 kB    79%
-            app-on       on     on             400 B    30 B  1.0 kB   600 B    58%
-            app-stock    stock  no figures     140 B    60 B       -       -      -
-            app-old      old    no estimate     70 B    30 B       -       -      -
+            application  name   Spillpack    shuffle   spill   stock  saved  share  could save  share
+            app-dry      dry    dry run         70 B  5.0 kB  5.1 kB      -      -      4.0 kB    79%
+            app-on       on     on             400 B    30 B  1.0 kB  600 B    58%           -      -
+            app-stock    stock  no figures     140 B    60 B       -      -      -           -      -
+            app-old      old    no estimate     70 B    30 B       -      -      -           -      -
 
             Spillpack saved an estimated 600 B in 1 application.
             Spillpack would save an estimated 4.0 kB in 1 dry run.
@@ -76,6 +76,27 @@ class ReportCommandTest extends CommandTest {
     assertThat(report.get("savedBytes").getAsInt()).isEqualTo(600);
     assertThat(report.get("dryRunSavedBytes").getAsInt()).isEqualTo(100);
     assertThat(applications(report).get(0).get("mode").getAsString()).isEqualTo("partly dry run");
+    assertThat(applications(report).get(0).get("realSavedBytes").getAsInt()).isEqualTo(600);
+    assertThat(applications(report).get(0).get("dryRunSavedBytes").getAsInt()).isEqualTo(100);
+    assertThat(run("report", log).text()).containsPattern("600 B +31% +100 B +5%");
+  }
+
+  @Test
+  void soAreTheTasksOfAStageThatAnotherJobFinished() throws IOException {
+    Map<String, Integer> mixed =
+        Map.of(
+            "shuffle.storedBytes",
+            400 + 900,
+            "shuffle.stockBytes",
+            1000 + 900,
+            "shuffle.dryRunStockBytes",
+            900,
+            "shuffle.dryRunBytes",
+            800);
+    Path log = log("log", start("both") + task(0, ON) + task(0, mixed) + END);
+    JsonObject report = run("report", "--json", log).succeeded().json();
+    assertThat(report.get("savedBytes").getAsInt()).isEqualTo(600);
+    assertThat(report.get("dryRunSavedBytes").getAsInt()).isEqualTo(100);
   }
 
   @ParameterizedTest

@@ -8,9 +8,11 @@ enum Accumulator {
   SPARK_SPILL("internal.metrics.diskBytesSpilled"),
   SHUFFLE_STORED("spillpack.shuffle.storedBytes"),
   SHUFFLE_STOCK("spillpack.shuffle.stockBytes"),
+  SHUFFLE_DRY_RUN_STOCK("spillpack.shuffle.dryRunStockBytes"),
   SHUFFLE_DRY_RUN("spillpack.shuffle.dryRunBytes"),
   SPILL_STORED("spillpack.spill.storedBytes"),
   SPILL_STOCK("spillpack.spill.stockBytes"),
+  SPILL_DRY_RUN_STOCK("spillpack.spill.dryRunStockBytes"),
   SPILL_DRY_RUN("spillpack.spill.dryRunBytes");
 
   private static final Accumulator[] ALL = values();

@@ -180,21 +180,31 @@ final class Application {
     countSaving(
         stage.get(Accumulator.SHUFFLE_STOCK),
         stage.get(Accumulator.SHUFFLE_STORED),
+        stage.get(Accumulator.SHUFFLE_DRY_RUN_STOCK),
         stage.get(Accumulator.SHUFFLE_DRY_RUN),
         sign);
     countSaving(
         stage.get(Accumulator.SPILL_STOCK),
         stage.get(Accumulator.SPILL_STORED),
+        stage.get(Accumulator.SPILL_DRY_RUN_STOCK),
         stage.get(Accumulator.SPILL_DRY_RUN),
         sign);
   }
 
   private void countSaving(
-      @Nullable Long stock, @Nullable Long stored, @Nullable Long dryRun, int sign) {
-    if (stock != null && dryRun != null) {
-      dryRunSavedBytes += sign * (stock - dryRun);
-    } else if (stock != null && stored != null) {
-      savedBytes += sign * (stock - stored);
+      @Nullable Long stock,
+      @Nullable Long stored,
+      @Nullable Long dryRunStock,
+      @Nullable Long dryRun,
+      int sign) {
+    if (stock == null || stored == null) {
+      return;
+    }
+    // What dry runs wrote is in both of these, and so adds nothing here.
+    savedBytes += sign * (stock - stored);
+    if (dryRun != null) {
+      // In the logs of release 0.2.0, a stage is a dry run as a whole or not at all.
+      dryRunSavedBytes += sign * ((dryRunStock == null ? stock : dryRunStock) - dryRun);
     }
   }
 }

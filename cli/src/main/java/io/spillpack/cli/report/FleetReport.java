@@ -35,9 +35,21 @@ final class FleetReport {
   String text() {
     TextTable table =
         new TextTable(
-            3, "application", "name", "Spillpack", "shuffle", "spill", "stock", "saved", "share");
+            3,
+            "application",
+            "name",
+            "Spillpack",
+            "shuffle",
+            "spill",
+            "stock",
+            "saved",
+            "share",
+            "could save",
+            "share");
     for (Application application : applications) {
       boolean estimated = application.hasEstimate();
+      boolean saved = estimated && application.mode() != Application.Mode.DRY_RUN;
+      boolean couldSave = estimated && application.mode() != Application.Mode.ON;
       table.add(
           application.id + (application.attempt.isEmpty() ? "" : "_" + application.attempt),
           shortened(application.name),
@@ -47,8 +59,10 @@ final class FleetReport {
           Sizes.format(application.shuffleBytes()),
           Sizes.format(application.spillBytes()),
           estimated ? Sizes.format(application.stockBytes()) : "-",
-          estimated ? Sizes.format(application.saving()) : "-",
-          estimated ? Math.round(100 * savedShare(application)) + "%" : "-");
+          saved ? Sizes.format(application.savedBytes()) : "-",
+          saved ? share(application.savedBytes(), application) : "-",
+          couldSave ? Sizes.format(application.dryRunSavedBytes()) : "-",
+          couldSave ? share(application.dryRunSavedBytes(), application) : "-");
     }
     return table
         + "\n"
@@ -75,6 +89,8 @@ final class FleetReport {
       row.addProperty("stockBytes", estimated ? application.stockBytes() : null);
       row.addProperty("spillpackBytes", estimated ? application.spillpackBytes() : null);
       row.addProperty("savedBytes", estimated ? application.saving() : null);
+      row.addProperty("realSavedBytes", estimated ? application.savedBytes() : null);
+      row.addProperty("dryRunSavedBytes", estimated ? application.dryRunSavedBytes() : null);
       ranked.add(row);
     }
     JsonArray failures = new JsonArray();
@@ -104,8 +120,8 @@ final class FleetReport {
     return applications.stream().mapToLong(saving).sum();
   }
 
-  private static double savedShare(Application application) {
-    return (double) application.saving() / Math.max(1, application.stockBytes());
+  private static String share(long saving, Application application) {
+    return Math.round(100.0 * saving / Math.max(1, application.stockBytes())) + "%";
   }
 
   private static String shortened(String name) {
