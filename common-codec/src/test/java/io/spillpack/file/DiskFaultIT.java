@@ -68,7 +68,8 @@ class DiskFaultIT extends FileFixture {
 
   @Test
   void samplesThatFillTheDiskFailNothingAndAreAllWhole() throws IOException {
-    Settings settings = Settings.parse("spillpack.", List.of(), Map.of("spillpack.sample.dir", "" + SMALL));
+    Settings settings =
+        Settings.parse("spillpack.", List.of(), Map.of("spillpack.sample.dir", "" + SMALL));
     byte[] data = TestData.rows(2 * capacity(), 1);
     try (CapturedLog log = new CapturedLog()) {
       byte[] stream = Streams.compress(data, settings.spillCompression().orElseThrow());

@@ -86,20 +86,22 @@ class ControlSuite extends SparkSuite {
     }
   }
 
-  test("temp-file-limit does not count spills that Spark has deleted") {
-    val windowsSpill = Seq(
-      "spark.sql.windowExec.buffer.in.memory.threshold" -> "100",
-      "spark.sql.windowExec.buffer.spill.threshold" -> "150",
-      "spark.sql.shuffle.partitions" -> "1")
-    val query = s"SELECT *, SUM(price) OVER (PARTITION BY id % 20) FROM $Events"
-    withPlugin(windowsSpill: _*) { application =>
-      application.sql(query).collect()
-      val limit = application.usage("spill.storedBytes") / 10
-      application.sql(s"SET `spark.spillpack.temp-file-limit`=$limit")
-      assert(application.sql(query).collect().length == Rows)
-      assert(application.usage("spill.peakDiskBytes") > 0)
+  for (encrypted <- Seq(false, true))
+    test(s"temp-file-limit does not count spills that Spark has deleted, with encryption $encrypted") {
+      val windowsSpill = Seq(
+        Encryption._1 -> encrypted.toString,
+        "spark.sql.windowExec.buffer.in.memory.threshold" -> "100",
+        "spark.sql.windowExec.buffer.spill.threshold" -> "150",
+        "spark.sql.shuffle.partitions" -> "1")
+      val query = s"SELECT *, SUM(price) OVER (PARTITION BY id % 20) FROM $Events"
+      withPlugin(windowsSpill: _*) { application =>
+        application.sql(query).collect()
+        val limit = application.usage("spill.storedBytes") / 10
+        application.sql(s"SET `spark.spillpack.temp-file-limit`=$limit")
+        assert(application.sql(query).collect().length == Rows)
+        assert(application.usage("spill.peakDiskBytes") > 0)
+      }
     }
-  }
 
   test("5,000 spills of one task are all counted") {
     val settings = Seq(spillEvery(1), "spark.spillpack.temp-file-limit" -> "1g")
@@ -146,6 +148,15 @@ class ControlSuite extends SparkSuite {
     }
   }
 
+  test("log-temp-files names each encrypted file once, though it holds several streams") {
+    val settings = Seq(SortersSpill, Encryption, "spark.shuffle.spill.batchSize" -> "300")
+    withPlugin(settings :+ ("spark.spillpack.log-temp-files" -> "0"): _*) { application =>
+      val lines = Log.during(application.collectKeepingSpills(rddSort(application))).filter(_.startsWith("INFO Spill of"))
+      assert(lines.nonEmpty)
+      assert(lines.map(_.split('/').last).sorted == application.spillFiles.map(_.getFileName.toString).sorted)
+    }
+  }
+
   private def sampling(directory: Path) =
     Seq(
       SortersSpill,
@@ -170,6 +181,24 @@ class ControlSuite extends SparkSuite {
       }
     }
   }
+
+  for ((route, setting) <- Seq("plugin" -> Plugin, "codec class" -> CodecAlone))
+    test(s"under I/O encryption the $route takes no samples, and says so once") {
+      withDirectory { samples =>
+        val log = Log.during {
+          withSpark(setting +: Encryption +: sampling(samples.resolve("application")): _*) { application =>
+            sort(application).collect()
+            application.sql(s"SET spark.spillpack.sample.dir=${samples.resolve("session")}")
+            sort(application).collect()
+            application.sql("SET `spark.spillpack.dry-run`=true")
+            sort(application).collect()
+            assert(application.spillBytes > 0)
+          }
+        }
+        assert(samples.toFile.list().isEmpty)
+        assert(log.count(_.startsWith("WARN Spillpack takes no samples")) == 1)
+      }
+    }
 
   test("a failure to sample fails no job") {
     withDirectory { directory =>

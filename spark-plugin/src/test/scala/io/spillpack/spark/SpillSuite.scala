@@ -103,7 +103,7 @@ class SpillSuite extends SparkSuite {
         rddReduction(application).map(_.toString)).flatMap(_.collect().toSeq)
     }
     def counted(application: Application) =
-      Seq("shuffle.rawBytes", "spill.rawBytes").map(application.usage)
+      Seq("shuffle.rawBytes", "spill.rawBytes", "spill.peakDiskBytes").map(application.usage)
 
     val settings = Seq(SortersSpill, FixedPlan, "spark.shuffle.sort.bypassMergeThreshold" -> "8")
     val expected = withSpark(Encryption +: settings: _*)(everyWriter)
@@ -115,7 +115,6 @@ class SpillSuite extends SparkSuite {
       assertSameRows(everyWriter(application), expected)
       assert(application.spillBytes > 0)
       assert(counted(application) == inTheClear)
-      assert(application.usage("spill.peakDiskBytes") == 0, "the files are not known")
     }
   }
 }

@@ -3,7 +3,9 @@ package io.spillpack.spark
 import java.net.URI
 import java.nio.charset.StandardCharsets.UTF_8
 
+import org.apache.spark.SparkPrivates
 import org.apache.spark.deploy.history.History
+import org.apache.spark.storage.StorageLevel
 
 import io.spillpack.spark.internal.usage.Figures
 
@@ -48,6 +50,57 @@ class TabSuite extends SparkSuite {
         assert(content(get(s"$server/history/$id/spillpack/")) == live)
         assert(!get(s"$server/history/$stockId/jobs/").contains("/spillpack/"))
       }
+    }
+  }
+
+  test("one query's dry run is kept apart from what the others saved, in the log and both tabs") {
+    withDirectory { events =>
+      val settings = Seq(Plugin, "spark.ui.enabled" -> "true", "spark.eventLog.enabled" -> "true", "spark.eventLog.dir" -> events.toString)
+      var (id, live, sentences) = ("", "", "")
+      val log = Log.during {
+        withSpark(settings: _*) { application =>
+          Workloads.sort(application).collect()
+          val (stored, stock) = (application.shuffleBytes, application.usage("shuffle.stockBytes"))
+          application.sql("SET `spark.spillpack.dry-run`=true")
+          application.sql(s"SELECT id, name FROM ${Workloads.Events} DISTRIBUTE BY id").collect()
+          val dryRunStock = application.shuffleBytes - stored
+          assert(application.usage("shuffle.dryRunStockBytes") == dryRunStock)
+
+          def saving(stock: Long, ours: Long) = s"saved an estimated ${Figures.bytes(stock - ours)}, " +
+            s"or ${Math.round(100.0 * (stock - ours) / stock)}% of the ${Figures.bytes(stock)} that your own codec"
+          sentences = s"Spillpack ${saving(stock, stored)} would have written. In the stages that were dry runs, " +
+            s"it would have ${saving(dryRunStock, application.usage("shuffle.dryRunBytes"))} wrote."
+          id = application.context.applicationId
+          live = content(get(s"${application.context.uiWebUrl.get}/spillpack/"))
+
+          def table(name: String) = live.split("<table id='").find(_.startsWith(s"spillpack-$name'")).get
+          for ((tables, bytes) <- Seq(Seq("totals", "stages") -> stock, Seq("dry-run", "dry-run-stages") -> dryRunStock)) {
+            assert(tables.forall(table(_).contains(s"customkey='$bytes'")))
+            assert("\\.\\./stages/".r.findAllIn(table(tables.last)).size == 1)
+          }
+        }
+      }
+      assert(live.contains(s">$sentences<"))
+      assert(log.exists(_.contains(s"summary: $sentences")))
+      History.serving(events)(server => assert(content(get(s"$server/history/$id/spillpack/")) == live))
+    }
+  }
+
+  test("broadcasts that Spark moves to disk are no cache, but cached blocks that it moves are") {
+    withPlugin("spark.ui.enabled" -> "true", "spark.rdd.compress" -> "true") { application =>
+      def showsCacheAfterEviction() = {
+        val evicted = application.context.parallelize(Seq(1), 1).map(_ => SparkPrivates.evictBlocks()).first()
+        assert(evicted > 0)
+        get(s"${application.context.uiWebUrl.get}/spillpack/").contains(">Cache<")
+      }
+      application.context.broadcast((0 until 1000).toList)
+      assert(!showsCacheAfterEviction())
+      assertWrittenBy("stock", Disk.files(application.directory, "broadcast_0"))
+      assert(application.usage("other.rawBytes") == 0)
+
+      Workloads.pairs(application).persist(StorageLevel.MEMORY_AND_DISK).count()
+      assert(showsCacheAfterEviction())
+      assertWrittenBy(codec, application.cacheFiles)
     }
   }
 }

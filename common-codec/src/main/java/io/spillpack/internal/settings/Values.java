@@ -119,9 +119,7 @@ final class Values {
     }
   }
 
-  /**
-   * Returns a size in bytes, or -1. Units are powers of 1024, as in the engines.
-   */
+  /** Returns a size in bytes, or -1. Units are powers of 1024, as in the engines. */
   private static long size(String text) {
     Matcher matcher = SIZE.matcher(lowerCase(text));
     if (!matcher.matches()) {

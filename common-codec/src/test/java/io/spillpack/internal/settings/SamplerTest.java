@@ -133,7 +133,8 @@ class SamplerTest {
 
   private static Settings settings(Path samples) {
     return Settings.parse(
-        "spillpack.", List.of(),
+        "spillpack.",
+        List.of(),
         Map.of("spillpack.sample.dir", samples.toString(), "spillpack.block-size", "1k"));
   }
 }

@@ -26,7 +26,8 @@ class SettingsTest {
 
   @Test
   void theDefaultsAreTheLibrarys() {
-    Settings settings = Settings.parse(PREFIX, List.of(), Map.of("spark.master", "local", "spillpack.x", ""));
+    Settings settings =
+        Settings.parse(PREFIX, List.of(), Map.of("spark.master", "local", "spillpack.x", ""));
 
     assertThat(settings.warnings()).isEmpty();
     assertThat(
@@ -169,7 +170,8 @@ class SettingsTest {
     assertThat(cluster.warnings()).isEmpty();
     assertThat(cluster.isDryRun()).isFalse();
     assertThat(
-            List.of(cluster.compression(), cluster.spillCompression(), cluster.shuffleCompression()))
+            List.of(
+                cluster.compression(), cluster.spillCompression(), cluster.shuffleCompression()))
         .allMatch(Optional::isEmpty);
     spillOneByte(cluster);
     assertThat(job.isDryRun()).isTrue();
@@ -184,7 +186,8 @@ class SettingsTest {
     Locale original = Locale.getDefault();
     Locale.setDefault(Locale.forLanguageTag("tr"));
     try {
-      Settings settings = Settings.parse(PREFIX, List.of(), Map.of(" SPARK.SPILLPACK.BLOCK-SIZE ", "8 KIB"));
+      Settings settings =
+          Settings.parse(PREFIX, List.of(), Map.of(" SPARK.SPILLPACK.BLOCK-SIZE ", "8 KIB"));
       assertThat(settings.get(Setting.BLOCK_SIZE)).isEqualTo(8192);
     } finally {
       Locale.setDefault(original);

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.internal.config.package$;
 import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.scheduler.MapStatus;
 import org.apache.spark.scheduler.MapStatus$;
@@ -25,8 +26,12 @@ import org.apache.spark.serializer.SerializerManager;
 import org.apache.spark.shuffle.ShuffleManager;
 import org.apache.spark.shuffle.ShuffleWriter;
 import org.apache.spark.shuffle.sort.SortShuffleManager;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BlockInfo;
 import org.apache.spark.storage.DiskBlockObjectWriter;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+import scala.collection.Iterator;
 
 /**
  * Every private field of Spark that the plugin reads or sets, and every method whose signature
@@ -42,6 +47,7 @@ public final class SparkInternals {
   }
 
   private static final String SPARK = "org.apache.spark.";
+  private static final String CRYPTO = "org.apache.commons.crypto.stream.";
   private static final String DISK_WRITER = "storage.DiskBlockObjectWriter";
   private static final String SERIALIZED_WRITER = "shuffle.sort.UnsafeShuffleWriter";
   private static final List<String> MISSING = new ArrayList<>();
@@ -65,7 +71,8 @@ public final class SparkInternals {
   private static final Optional<Method> NEW_STATUS = findStatusFactory();
   private static final boolean SIZES_FIT = managerHasKnownMethods() && MISSING.isEmpty();
 
-  // Without these a sink goes unrecognized, which costs the codec a look at the stack.
+  // Without these a sink goes unrecognized. That costs the codec a look at the stack, and a spill
+  // its place under the limit.
   private static final Optional<Field> WRITE_METRICS = field(DISK_WRITER, "writeMetrics");
   private static final Optional<Field> SERIALIZER = field(DISK_WRITER, "serializerInstance");
   private static final Optional<Field> OWNING_WRITER =
@@ -73,6 +80,16 @@ public final class SparkInternals {
           .filter(unused -> WRITE_METRICS.isPresent() && SERIALIZER.isPresent());
   private static final Optional<Field> CHECKSUMMED_SINK =
       field("io.MutableCheckedOutputStream", "out");
+
+  /**
+   * The ways down from an encrypting stream to its sink. Spark 3 has a wrapper that Spark 4 lacks,
+   * so none of them counts as missing.
+   */
+  private static final List<Optional<Field>> BENEATH_ENCRYPTION =
+      List.of(
+          find(SPARK + "security.CryptoStreamUtils$ErrorHandlingOutputStream", "cipherStream"),
+          find(CRYPTO + "CryptoOutputStream", "output"),
+          find(CRYPTO + "output.StreamOutput", "out"));
 
   private SparkInternals() {}
 
@@ -128,9 +145,9 @@ public final class SparkInternals {
     return (MapStatus) call(factory, MapStatus$.MODULE$, arguments.toArray());
   }
 
-  /** Returns the writer of the temporary file that a sink leads straight to, if it does. */
+  /** Returns the writer of the temporary file that a sink leads to, encrypted or not. */
   public static @Nullable DiskBlockObjectWriter diskWriterBehind(OutputStream sink) {
-    return (DiskBlockObjectWriter) read(OWNING_WRITER, sink);
+    return (DiskBlockObjectWriter) read(OWNING_WRITER, withoutEncryption(sink));
   }
 
   public static @Nullable Object metricsOf(DiskBlockObjectWriter writer) {
@@ -141,9 +158,26 @@ public final class SparkInternals {
     return read(SERIALIZER, writer);
   }
 
-  /** Returns what a checksumming sink writes to, and any other sink itself. */
-  public static Object withoutChecksum(OutputStream sink) {
-    return Objects.requireNonNullElse(read(CHECKSUMMED_SINK, sink), sink);
+  /** Returns what a sink writes to once it has encrypted and checksummed, if it does either. */
+  public static Object innermost(OutputStream sink) {
+    return beneath(CHECKSUMMED_SINK, withoutEncryption(sink));
+  }
+
+  /** Returns whether this JVM has, or is about to get, a cached block that Spark compresses. */
+  public static boolean compressesACache(SparkEnv spark) {
+    try {
+      Object compresses = spark.conf().get(package$.MODULE$.RDD_COMPRESS());
+      Iterator<Tuple2<BlockId, BlockInfo>> blocks =
+          spark.blockManager().blockInfoManager().entries();
+      while (compresses.equals(true) && blocks.hasNext()) {
+        if (blocks.next()._1().isRDD()) {
+          return true;
+        }
+      }
+      return false;
+    } catch (LinkageError changed) {
+      return true;
+    }
   }
 
   /** Calls a method of a Scala object, with its defaults for all but the first arguments. */
@@ -154,6 +188,18 @@ public final class SparkInternals {
       arguments[index] = call(methodOf(owner, name + "$default$" + (index + 1)), null);
     }
     return call(method, null, arguments);
+  }
+
+  private static Object withoutEncryption(OutputStream sink) {
+    Object inner = sink;
+    for (Optional<Field> wrapped : BENEATH_ENCRYPTION) {
+      inner = beneath(wrapped, inner);
+    }
+    return inner;
+  }
+
+  private static Object beneath(Optional<Field> wrapped, Object wrapper) {
+    return Objects.requireNonNullElse(read(wrapped, wrapper), wrapper);
   }
 
   private static Optional<Method> findStatusFactory() {
@@ -201,16 +247,25 @@ public final class SparkInternals {
   }
 
   private static Optional<Field> field(String owner, String name, Predicate<Field> test) {
-    Optional<Field> found;
-    try {
-      Class<?> type = Class.forName(SPARK + owner, false, SparkEnv.class.getClassLoader());
-      found = Stream.of(type.getDeclaredFields()).filter(test).findFirst();
-    } catch (ClassNotFoundException absent) {
-      found = Optional.empty();
-    }
-    found = found.filter(Field::trySetAccessible);
+    Optional<Field> found = find(SPARK + owner, test);
     expect(found.isPresent(), owner + "." + name);
     return found;
+  }
+
+  private static Optional<Field> find(String className, String name) {
+    return find(className, field -> field.getName().equals(name));
+  }
+
+  private static Optional<Field> find(String className, Predicate<Field> test) {
+    try {
+      Class<?> type = Class.forName(className, false, SparkEnv.class.getClassLoader());
+      return Stream.of(type.getDeclaredFields())
+          .filter(test)
+          .findFirst()
+          .filter(Field::trySetAccessible);
+    } catch (ClassNotFoundException absent) {
+      return Optional.empty();
+    }
   }
 
   private static boolean expect(boolean isThere, String member) {

@@ -40,6 +40,7 @@ public final class DriverSide implements DriverPlugin {
 
   private @Nullable SparkContext spark;
   private @Nullable Ledger ledger;
+  private boolean isEnabled;
 
   @Override
   public Map<String, String> init(SparkContext spark, PluginContext context) {
@@ -48,15 +49,21 @@ public final class DriverSide implements DriverPlugin {
     SparkSettings settings = SparkSettings.of(conf);
     settings.loadLibraries();
     Fit fit = SparkInternals.fit();
-    warnIfUnfit(fit, spark.version());
+    // The hooks go in even if Spillpack is not enabled, since a session may enable it.
     if (fit != Fit.NOTHING) {
       // The driver too may read a cached block.
       SparkInternals.setCodec(spark.env().serializerManager(), RoutingCodec.ofPlugin(conf));
     }
     PlanExtension.install(conf, spark.version());
-    warnIfOff(conf, "spark.shuffle.compress", "shuffle data and the spills of RDD sorts");
-    warnIfOff(conf, "spark.shuffle.spill.compress", "the spills of SQL and of RDD aggregations");
-    LOG.info("Spillpack is on: {}", settings.application());
+    isEnabled = settings.application().isEnabled();
+    if (isEnabled) {
+      warnIfUnfit(fit, spark.version());
+      warnIfOff(conf, "spark.shuffle.compress", "shuffle data and the spills of RDD sorts");
+      warnIfOff(conf, "spark.shuffle.spill.compress", "the spills of SQL and of RDD aggregations");
+      LOG.info("Spillpack is on: {}", settings.application());
+    } else {
+      LOG.info("Spillpack is off, as spark.spillpack.enabled is false.");
+    }
 
     Ledger ledger = new Ledger(conf.getInt("spark.ui.retainedStages", DEFAULT_RETAINED_STAGES));
     spark.addSparkListener(ledger);
@@ -77,8 +84,10 @@ public final class DriverSide implements DriverPlugin {
     if (spark == null || ledger == null) {
       return;
     }
-    // Spark 4 has no shuffle manager yet when it starts its plugins.
-    warnIfForeign(SparkInternals.shuffleManager(spark.env()));
+    if (isEnabled) {
+      // Spark 4 has no shuffle manager yet when it starts its plugins.
+      warnIfForeign(SparkInternals.shuffleManager(spark.env()));
+    }
     Gauges.register(context.metricRegistry(), "application", ledger::total);
     if (spark.isLocal()) {
       ExecutorSide.registerGauges(context.metricRegistry());
@@ -96,7 +105,7 @@ public final class DriverSide implements DriverPlugin {
 
   @Override
   public void shutdown() {
-    if (ledger != null) {
+    if (ledger != null && (isEnabled || ledger.total().hasWritten())) {
       LOG.info("Spillpack summary: {}", Figures.summary(ledger.total()));
     }
   }
@@ -112,7 +121,8 @@ public final class DriverSide implements DriverPlugin {
               : fit == Fit.CODEC
                   ? "It compresses spills, but leaves shuffles in your own codec unless"
                       + " spark.spillpack.planner-sizes=stored."
-                  : "It works, at a higher cost for each stream.");
+                  : "It works, at a higher cost for each stream, but may neither limit nor log"
+                      + " Spark's spills.");
     }
   }
 
@@ -127,7 +137,8 @@ public final class DriverSide implements DriverPlugin {
   }
 
   private static void warnIfOff(SparkConf conf, String key, String data) {
-    if (!conf.getBoolean(key, true)) {
+    // Spark allows spaces around the value, and SparkConf.getBoolean does not.
+    if (conf.get(key, "true").strip().equalsIgnoreCase("false")) {
       LOG.warn("{}=false wins over Spillpack: {} stay uncompressed and uncounted.", key, data);
     }
   }

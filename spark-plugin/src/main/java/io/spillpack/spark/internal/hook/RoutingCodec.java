@@ -56,20 +56,20 @@ public final class RoutingCodec extends LZ4CompressionCodec {
     TaskContext context = TaskContext.get();
     Destination destination =
         context == null && !inApplication
-            ? Destination.outsideApplication(sink)
-            : Destination.of(sink, context);
+            ? Destinations.outsideApplication(sink)
+            : Destinations.of(sink, context);
     if (destination == Destination.STOCK || (destination == Destination.UNKNOWN && !isNamed)) {
       return stock.users().compressedOutputStream(sink);
     }
     TaskScope task = context == null ? null : TaskScope.of(context);
     Settings current = task == null ? settings.application() : task.settingsOver(settings);
-    if (destination == Destination.SHUFFLE && !mayWriteShuffle(current)) {
+    if (!current.isEnabled() || (destination == Destination.SHUFFLE && !mayWriteShuffle(current))) {
       return stock.users().compressedOutputStream(sink);
     }
     Optional<Compression> compression = destination.compression(current);
     boolean isDryRun = current.isDryRun();
     if (task == null || (destination != Destination.SHUFFLE && destination != Destination.SPILL)) {
-      Statistics statistics = task == null ? outsideTasks() : task.otherStatistics();
+      Statistics statistics = task == null ? outsideTasks() : statisticsOf(task, destination);
       return compression.isEmpty() || isDryRun
           ? new StockOutputStream(sink, stock.users(), statistics)
           : ours(sink, compression.get(), statistics, Listener.NONE);
@@ -105,7 +105,7 @@ public final class RoutingCodec extends LZ4CompressionCodec {
       StockOutputStream users = new StockOutputStream(sink, stock.users(), account.statistics());
       return compression.isEmpty()
           ? users
-          : new DryRunOutputStream(users, compression.get(), account);
+          : new DryRunOutputStream(users, account.dryRun(compression.get()));
     }
     StreamSaving saving =
         new StreamSaving(account.estimator(stock::newEstimator), saved.andThen(account::addSaving));
@@ -117,6 +117,11 @@ public final class RoutingCodec extends LZ4CompressionCodec {
       OutputStream sink, Compression compression, Statistics statistics, Listener listener) {
     StreamHistory history = new StreamHistory(SharedBudget.OF_JVM, statistics);
     return new FrameOutputStream(sink, compression, statistics, history, listener);
+  }
+
+  /** The bytes of an unknown writer are of no kind, and only its time and blocks are shown. */
+  private static Statistics statisticsOf(TaskScope task, Destination destination) {
+    return destination == Destination.CACHE ? task.cacheStatistics() : task.statistics();
   }
 
   private Statistics outsideTasks() {

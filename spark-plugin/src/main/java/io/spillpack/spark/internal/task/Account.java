@@ -1,6 +1,9 @@
 package io.spillpack.spark.internal.task;
 
 import io.spillpack.Statistics;
+import io.spillpack.frame.Compression;
+import io.spillpack.spark.internal.dryrun.TaskSample;
+import io.spillpack.spark.internal.usage.Usage;
 import io.spillpack.stream.internal.SizeEstimator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -9,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Account {
   private final Statistics statistics;
   private @Nullable SizeEstimator estimator;
+  private @Nullable TaskSample dryRun;
   private long saving;
-  private long dryRunBytes;
 
   Account(Statistics task) {
     this.statistics = new Statistics(task);
@@ -32,17 +35,22 @@ public final class Account {
     saving += bytes;
   }
 
-  /** Adds what Spillpack would have made of a stream that the user's codec wrote. */
-  public synchronized void addDryRunBytes(long bytes) {
-    dryRunBytes += bytes;
+  /** Returns the dry run that the streams share, which the first of them starts. */
+  public synchronized TaskSample dryRun(Compression compression) {
+    if (dryRun == null) {
+      dryRun = new TaskSample(compression);
+    }
+    return dryRun;
   }
 
-  synchronized long dryRunBytes() {
-    return dryRunBytes;
-  }
-
-  /** Bytes with no counterpart on stock Spark, such as a hash join's batches, count as stored. */
-  synchronized long stockBytes() {
-    return statistics.storedBytes() + saving;
+  /** Ends a dry run, and returns the figures of the whole task. */
+  synchronized Usage end(Usage.Kind kind) {
+    // Bytes with no counterpart on stock Spark, such as a hash join's batches, count as stored.
+    long stockBytes = statistics.storedBytes() + saving;
+    if (dryRun == null) {
+      return kind.of(statistics, stockBytes, 0, 0);
+    }
+    dryRun.end();
+    return kind.of(statistics, stockBytes, dryRun.stockBytes(), dryRun.estimate());
   }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.spark.SparkConf;
 import org.slf4j.Logger;
@@ -33,25 +34,26 @@ public final class SparkSettings {
 
   private static final Logger LOG = LoggerFactory.getLogger(SparkSettings.class);
   private static final String PREFIX = "spark.spillpack.";
+  private static final String ENCRYPTION_KEY = "spark.io.encryption.enabled";
   private static final int MOST_REMEMBERED = 64;
   private static final Map<Map<String, String>, SparkSettings> APPLICATIONS =
       new ConcurrentHashMap<>();
 
   private final Map<String, String> entries;
+  private final AtomicBoolean refusedSamples = new AtomicBoolean();
   private final Settings application;
   private final Map<Map<String, String>, Settings> queries = new ConcurrentHashMap<>();
 
   private SparkSettings(Map<String, String> entries) {
     this.entries = entries;
-    this.application = Settings.parse(PREFIX, OWN, entries);
-    application.warnings().forEach(LOG::warn);
+    this.application = accepted(Settings.parse(PREFIX, OWN, entries));
   }
 
   /** Returns the settings in a configuration, or throws IllegalArgumentException. */
   public static SparkSettings of(SparkConf conf) {
     Map<String, String> entries = new HashMap<>();
     for (Tuple2<String, String> entry : conf.getAll()) {
-      if (isOurs(entry._1())) {
+      if (isOurs(entry._1()) || entry._1().equals(ENCRYPTION_KEY)) {
         entries.put(entry._1(), entry._2());
       }
     }
@@ -97,9 +99,23 @@ public final class SparkSettings {
   }
 
   private Settings parseChanges(Map<String, String> changes) {
-    Settings query = application.overriddenBy(changes);
-    query.warnings().forEach(LOG::warn);
-    return query;
+    return accepted(application.overriddenBy(changes));
+  }
+
+  /** Logs the warnings, and keeps samples, which are plain rows, off a disk that must have none. */
+  private Settings accepted(Settings settings) {
+    settings.warnings().forEach(LOG::warn);
+    boolean isEncrypted = Boolean.parseBoolean(entries.getOrDefault(ENCRYPTION_KEY, "").strip());
+    if (!isEncrypted || settings.find(Setting.SAMPLE_DIR).isEmpty()) {
+      return settings;
+    }
+    if (!refusedSamples.getAndSet(true)) {
+      LOG.warn(
+          "Spillpack takes no samples, because {} would get plain rows although {} is true.",
+          settings.keyOf(Setting.SAMPLE_DIR),
+          ENCRYPTION_KEY);
+    }
+    return settings.without(Setting.SAMPLE_DIR);
   }
 
   private static boolean isOurs(String key) {

@@ -18,30 +18,32 @@ import org.slf4j.LoggerFactory;
  * Puts the files that Spark itself spills under the task's temp-file-limit and log-temp-files.
  *
  * <p>A task writes one spill file at a time, as one stream or several, so a file is complete when
- * the next starts. Under I/O encryption the file is unknown, and each stream is taken for a file
- * that is never deleted.
+ * the next starts.
  */
 final class SpillFiles {
   private static final Logger LOG = LoggerFactory.getLogger(SpillFiles.class);
 
   private final TaskContext task;
   private @Nullable Spill current;
-  private boolean everyFileKnown = true;
 
   SpillFiles(TaskContext task) {
     this.task = task;
   }
 
-  /** Returns a sink that counts what goes to a spill's, and fails rather than pass the limit. */
+  /**
+   * Returns a sink that counts what goes to a spill's, and fails rather than pass the limit. A file
+   * that this Spark does not show is left out, as it would count long after it was deleted.
+   */
   synchronized OutputStream track(OutputStream sink, TempFileOwner owner, Settings settings) {
     DiskBlockObjectWriter writer = SparkInternals.diskWriterBehind(sink);
-    File file = writer == null ? null : writer.file();
-    if (current == null || file == null || !file.equals(current.file)) {
-      finish();
-      current = new Spill(file, settings);
-      everyFileKnown &= file != null;
+    if (writer == null) {
+      return sink;
     }
-    return new SpillSink(owner.track(sink, file == null ? null : file.toPath()), current);
+    if (current == null || !writer.file().equals(current.file)) {
+      finish();
+      current = new Spill(writer.file(), settings);
+    }
+    return new SpillSink(owner.track(sink, writer.file().toPath()), current);
   }
 
   /** Takes the current file for complete. */
@@ -53,17 +55,8 @@ final class SpillFiles {
     }
     long loggedFrom = spill.settings.get(Setting.LOG_TEMP_FILES);
     if (loggedFrom >= 0 && spill.bytes >= loggedFrom) {
-      LOG.info(
-          "Spill of {} bytes by {}: {}",
-          spill.bytes,
-          taskName(),
-          spill.file == null ? "an encrypted file" : spill.file);
+      LOG.info("Spill of {} bytes by {}: {}", spill.bytes, taskName(), spill.file);
     }
-  }
-
-  /** Returns whether Spark's deletions could be seen, without which no peak is known. */
-  synchronized boolean everyFileKnown() {
-    return everyFileKnown;
   }
 
   private String taskName() {
@@ -77,11 +70,11 @@ final class SpillFiles {
   }
 
   private static final class Spill {
-    final @Nullable File file;
+    final File file;
     final Settings settings;
     long bytes;
 
-    Spill(@Nullable File file, Settings settings) {
+    Spill(File file, Settings settings) {
       this.file = file;
       this.settings = settings;
     }

@@ -41,7 +41,7 @@ public final class TaskScope implements TaskCompletionListener {
   private final Statistics all = new Statistics();
   private final Account shuffle = new Account(all);
   private final Account spill = new Account(all);
-  private final Statistics other = new Statistics(all);
+  private final Statistics cache = new Statistics(all);
   private final SpillFiles spills;
   private Usage spilledJoins = Usage.NONE;
   private @Nullable SparkSettings base;
@@ -123,8 +123,8 @@ public final class TaskScope implements TaskCompletionListener {
     return spill;
   }
 
-  public Statistics otherStatistics() {
-    return other;
+  public Statistics cacheStatistics() {
+    return cache;
   }
 
   /** Counts a hash join that has spilled. Its files are among the task's spills too. */
@@ -142,14 +142,14 @@ public final class TaskScope implements TaskCompletionListener {
     spills.finish();
     deleteFiles();
     FALLBACKS_IN_TASKS.addAndGet(all.fallbacks());
+    Usage usage =
+        shuffle
+            .end(Usage.Kind.SHUFFLE)
+            .plus(spill.end(Usage.Kind.SPILL))
+            .plus(Usage.measured(all, cache, spill.statistics().peakDiskBytes()))
+            .plus(spilledJoins());
     Consumer<TaskUsage> current = observer;
     if (current != null) {
-      long peakDiskBytes = spills.everyFileKnown() ? spill.statistics().peakDiskBytes() : 0;
-      Usage usage =
-          Usage.measured(all, shuffle.statistics(), spill.statistics(), other, peakDiskBytes)
-              .plus(Usage.ofShuffleEstimates(shuffle.stockBytes(), shuffle.dryRunBytes()))
-              .plus(Usage.ofSpillEstimates(spill.stockBytes(), spill.dryRunBytes()))
-              .plus(spilledJoins());
       current.accept(new TaskUsage(context.stageId(), context.partitionId(), usage));
     }
   }

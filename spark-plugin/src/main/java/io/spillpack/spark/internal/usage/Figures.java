@@ -2,6 +2,7 @@ package io.spillpack.spark.internal.usage;
 
 import static java.util.stream.Collectors.joining;
 
+import io.spillpack.spark.internal.usage.Usage.Kind;
 import java.util.Locale;
 import org.apache.spark.util.Utils;
 
@@ -14,12 +15,12 @@ public final class Figures {
   /** Returns one line with every figure. */
   public static String summary(Usage usage) {
     return String.format(
-        "%s In detail: shuffle %s; spill %s; other %s; encoding %s, decoding %s; blocks %s; peaks of one task:"
+        "%s In detail: shuffle %s; spill %s; cache %s; encoding %s, decoding %s; blocks %s; peaks of one task:"
             + " buffers %s, spills on disk %s; row encoder fall-backs %s",
         saving(usage),
-        volume(usage.shuffle()),
-        volume(usage.spill()),
-        volume(usage.other()),
+        volume(usage.onDisk(Kind.SHUFFLE)),
+        volume(usage.onDisk(Kind.SPILL)),
+        volume(usage.cache()),
         time(usage.get(Usage.ENCODE_NANOS)),
         time(usage.get(Usage.DECODE_NANOS)),
         blocks(usage),
@@ -28,22 +29,30 @@ public final class Figures {
         usage.get(Usage.FALLBACKS));
   }
 
-  /** Returns a sentence that compares Spillpack with the user's own codec. */
+  /** Returns a sentence on what Spillpack saved, and one on what it could have in dry runs. */
   static String saving(Usage usage) {
-    Volume all = usage.shuffleAndSpill();
-    if (all.stock == 0) {
-      return "There is no estimate of a saving.";
+    Volume real = usage.real(Kind.SHUFFLE).plus(usage.real(Kind.SPILL));
+    Volume dryRun = usage.dryRun(Kind.SHUFFLE).plus(usage.dryRun(Kind.SPILL));
+    String saved = comparison("Spillpack", real, "would have written");
+    if (dryRun.stock == 0) {
+      return real.stock == 0 ? "There is no estimate of a saving." : saved;
     }
-    boolean saves = all.saving() >= 0;
+    if (real.saving() == 0) {
+      return comparison("Dry run: Spillpack would have", dryRun, "wrote");
+    }
+    return saved + comparison(" In the stages that were dry runs, it would have", dryRun, "wrote");
+  }
+
+  private static String comparison(String subject, Volume volume, String stockVerb) {
     return String.format(
         Locale.ROOT,
         "%s %s an estimated %s, or %d%% of the %s that your own codec %s.",
-        usage.hasDryRun() ? "Dry run: Spillpack would have" : "Spillpack",
-        saves ? "saved" : "added",
-        Utils.bytesToString(Math.abs(all.saving())),
-        Math.abs(percentSaved(all)),
-        bytes(all.stock),
-        usage.hasDryRun() ? "wrote" : "would have written");
+        subject,
+        volume.saving() >= 0 ? "saved" : "added",
+        Utils.bytesToString(Math.abs(volume.saving())),
+        Math.abs(percentSaved(volume)),
+        bytes(volume.stock),
+        stockVerb);
   }
 
   static String percent(Volume volume) {

@@ -14,7 +14,9 @@ public final class Gauges {
       registry.register(scope + "." + figure, (Gauge<Long>) () -> usage.get().get(figure));
     }
     registry.register(
-        scope + ".shuffle.ratio", (Gauge<Double>) () -> usage.get().shuffle().ratio());
-    registry.register(scope + ".spill.ratio", (Gauge<Double>) () -> usage.get().spill().ratio());
+        scope + ".shuffle.ratio",
+        (Gauge<Double>) () -> usage.get().onDisk(Usage.Kind.SHUFFLE).ratio());
+    registry.register(
+        scope + ".spill.ratio", (Gauge<Double>) () -> usage.get().onDisk(Usage.Kind.SPILL).ratio());
   }
 }

@@ -29,7 +29,7 @@ public final class SpillpackTab extends SparkUITab {
     UiStore store = new UiStore(ui);
     List<StageUsage> stages = store.stages();
     Usage total = stages.stream().map(stage -> stage.usage).reduce(Usage.NONE, Usage::plus);
-    if (total.shuffleAndSpill().raw > 0) {
+    if (total.hasWritten()) {
       attach(ui, () -> UsageHtml.render(total, stages, store.queriesByStage()));
     }
   }

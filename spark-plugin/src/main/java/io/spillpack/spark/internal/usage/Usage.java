@@ -17,20 +17,57 @@ import java.util.TreeMap;
  * Immutable. A peak of many tasks is that of the highest one.
  */
 public final class Usage implements Serializable {
-  static final String SHUFFLE_RAW_BYTES = "shuffle.rawBytes";
-  static final String SHUFFLE_STORED_BYTES = "shuffle.storedBytes";
-  static final String SHUFFLE_STOCK_BYTES = "shuffle.stockBytes";
-  static final String SHUFFLE_DRY_RUN_BYTES = "shuffle.dryRunBytes";
-  static final String SPILL_RAW_BYTES = "spill.rawBytes";
-  static final String SPILL_STORED_BYTES = "spill.storedBytes";
-  static final String SPILL_STOCK_BYTES = "spill.stockBytes";
-  static final String SPILL_DRY_RUN_BYTES = "spill.dryRunBytes";
+  /** The two kinds of data that are compared with the user's codec. Each has the same figures. */
+  public enum Kind {
+    SHUFFLE("shuffle."),
+    SPILL("spill.");
+
+    private final String rawBytes;
+    private final String storedBytes;
+    private final String stockBytes;
+
+    /** The part of the stored bytes, and equally of the stock bytes, that dry runs wrote. */
+    private final String dryRunStockBytes;
+
+    /** What Spillpack would have stored of that part. */
+    private final String dryRunBytes;
+
+    /** Not published, since it follows from the others for each stage. */
+    private final String dryRunRawBytes;
+
+    Kind(String prefix) {
+      rawBytes = prefix + "rawBytes";
+      storedBytes = prefix + "storedBytes";
+      stockBytes = prefix + "stockBytes";
+      dryRunStockBytes = prefix + "dryRunStockBytes";
+      dryRunBytes = prefix + "dryRunBytes";
+      dryRunRawBytes = prefix + "dryRunRawBytes";
+    }
+
+    /**
+     * Returns a task's figures of this kind.
+     *
+     * @param stock what the user's codec wrote or would have written
+     * @param dryRunStock the part of that in a dry run
+     * @param dryRun what Spillpack would have stored of that part
+     */
+    public Usage of(Statistics written, long stock, long dryRunStock, long dryRun) {
+      return Usage.of(
+          Map.of(
+              rawBytes, written.rawBytes(),
+              storedBytes, written.storedBytes(),
+              stockBytes, stock,
+              dryRunStockBytes, dryRunStock,
+              dryRunBytes, dryRun));
+    }
+  }
+
   static final String JOIN_SPILLS = "join.spills";
   static final String JOIN_BATCHES = "join.batches";
   static final String JOIN_RAW_BYTES = "join.rawBytes";
   static final String JOIN_STORED_BYTES = "join.storedBytes";
-  static final String OTHER_RAW_BYTES = "other.rawBytes";
-  static final String OTHER_STORED_BYTES = "other.storedBytes";
+  static final String CACHE_RAW_BYTES = "other.rawBytes";
+  static final String CACHE_STORED_BYTES = "other.storedBytes";
   static final String ENCODE_NANOS = "encodeNanos";
   static final String DECODE_NANOS = "decodeNanos";
   static final String PEAK_BUFFER_BYTES = "peakBufferBytes";
@@ -44,12 +81,6 @@ public final class Usage implements Serializable {
 
   private static final long serialVersionUID = 1;
   private static final String BLOCKS = "blocks.";
-
-  // What dry runs would have saved. These are not published, and keep a total right when only some
-  // of its stages are dry runs.
-  private static final String SHUFFLE_FORGONE_BYTES = "shuffle.forgoneBytes";
-  private static final String SPILL_FORGONE_BYTES = "spill.forgoneBytes";
-
   private static final Set<String> PEAKS = Set.of(PEAK_BUFFER_BYTES, PEAK_DISK_BYTES);
 
   private final Map<String, Long> figures;
@@ -58,15 +89,11 @@ public final class Usage implements Serializable {
     this.figures = figures;
   }
 
-  public static Usage measured(
-      Statistics all, Statistics shuffle, Statistics spill, Statistics other, long peakDiskBytes) {
+  /** Returns a task's figures that are of no {@link Kind}. */
+  public static Usage measured(Statistics all, Statistics cache, long peakDiskBytes) {
     Map<String, Long> figures = new HashMap<>();
-    figures.put(SHUFFLE_RAW_BYTES, shuffle.rawBytes());
-    figures.put(SHUFFLE_STORED_BYTES, shuffle.storedBytes());
-    figures.put(SPILL_RAW_BYTES, spill.rawBytes());
-    figures.put(SPILL_STORED_BYTES, spill.storedBytes());
-    figures.put(OTHER_RAW_BYTES, other.rawBytes());
-    figures.put(OTHER_STORED_BYTES, other.storedBytes());
+    figures.put(CACHE_RAW_BYTES, cache.rawBytes());
+    figures.put(CACHE_STORED_BYTES, cache.storedBytes());
     figures.put(ENCODE_NANOS, all.encodeNanos());
     figures.put(DECODE_NANOS, all.decodeNanos());
     figures.put(PEAK_BUFFER_BYTES, all.peakBufferBytes());
@@ -74,14 +101,6 @@ public final class Usage implements Serializable {
     figures.put(FALLBACKS, all.fallbacks());
     all.blocksByMethod().forEach((method, count) -> figures.put(BLOCKS + method, count));
     return of(figures);
-  }
-
-  public static Usage ofShuffleEstimates(long stockBytes, long dryRunBytes) {
-    return of(Map.of(SHUFFLE_STOCK_BYTES, stockBytes, SHUFFLE_DRY_RUN_BYTES, dryRunBytes));
-  }
-
-  public static Usage ofSpillEstimates(long stockBytes, long dryRunBytes) {
-    return of(Map.of(SPILL_STOCK_BYTES, stockBytes, SPILL_DRY_RUN_BYTES, dryRunBytes));
   }
 
   public static Usage ofSpilledJoin(long batches, long rawBytes, long storedBytes) {
@@ -93,47 +112,48 @@ public final class Usage implements Serializable {
             JOIN_STORED_BYTES, storedBytes));
   }
 
-  /** Returns the usage of one task or one stage, which is a dry run as a whole or not at all. */
+  /** Returns the usage of one task or one stage. */
   static Usage of(Map<String, Long> published) {
-    Map<String, Long> figures = new HashMap<>(published);
-    figures.values().removeIf(figure -> figure == 0);
-    Usage usage = new Usage(figures);
-    usage.deriveForgone(SHUFFLE_FORGONE_BYTES, SHUFFLE_STOCK_BYTES, SHUFFLE_DRY_RUN_BYTES);
-    usage.deriveForgone(SPILL_FORGONE_BYTES, SPILL_STOCK_BYTES, SPILL_DRY_RUN_BYTES);
-    return usage;
-  }
-
-  private void deriveForgone(String forgone, String stock, String dryRun) {
-    if (get(dryRun) > 0) {
-      figures.put(forgone, get(stock) - get(dryRun));
+    Usage usage = new Usage(new HashMap<>(published));
+    usage.figures.values().removeIf(figure -> figure == 0);
+    for (Kind kind : Kind.values()) {
+      if (usage.get(kind.dryRunBytes) > 0) {
+        // In the event logs of release 0.2.0, a stage is a dry run as a whole or not at all.
+        usage.figures.putIfAbsent(kind.dryRunStockBytes, usage.get(kind.stockBytes));
+        double share =
+            (double) usage.get(kind.dryRunStockBytes) / (double) usage.get(kind.stockBytes);
+        usage.figures.put(kind.dryRunRawBytes, Math.round(share * usage.get(kind.rawBytes)));
+      }
     }
+    return usage;
   }
 
   /** Returns the name of every figure. */
   public static List<String> names() {
-    List<String> names =
-        new ArrayList<>(
-            List.of(
-                SHUFFLE_RAW_BYTES,
-                SHUFFLE_STORED_BYTES,
-                SHUFFLE_STOCK_BYTES,
-                SHUFFLE_DRY_RUN_BYTES,
-                SPILL_RAW_BYTES,
-                SPILL_STORED_BYTES,
-                SPILL_STOCK_BYTES,
-                SPILL_DRY_RUN_BYTES,
-                JOIN_SPILLS,
-                JOIN_BATCHES,
-                JOIN_RAW_BYTES,
-                JOIN_STORED_BYTES,
-                OTHER_RAW_BYTES,
-                OTHER_STORED_BYTES,
-                ENCODE_NANOS,
-                DECODE_NANOS,
-                PEAK_BUFFER_BYTES,
-                PEAK_DISK_BYTES,
-                FALLBACKS,
-                BLOCKS + Settings.STOCK));
+    List<String> names = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      names.addAll(
+          List.of(
+              kind.rawBytes,
+              kind.storedBytes,
+              kind.stockBytes,
+              kind.dryRunStockBytes,
+              kind.dryRunBytes));
+    }
+    names.addAll(
+        List.of(
+            JOIN_SPILLS,
+            JOIN_BATCHES,
+            JOIN_RAW_BYTES,
+            JOIN_STORED_BYTES,
+            CACHE_RAW_BYTES,
+            CACHE_STORED_BYTES,
+            ENCODE_NANOS,
+            DECODE_NANOS,
+            PEAK_BUFFER_BYTES,
+            PEAK_DISK_BYTES,
+            FALLBACKS,
+            BLOCKS + Settings.STOCK));
     for (String codec : Compression.codecNames()) {
       // It chooses among the methods, and is none itself.
       if (!codec.equals(Compression.auto().codec())) {
@@ -154,32 +174,36 @@ public final class Usage implements Serializable {
     return new Usage(sums);
   }
 
-  boolean hasDryRun() {
-    return get(SHUFFLE_DRY_RUN_BYTES) + get(SPILL_DRY_RUN_BYTES) > 0;
+  /** Returns whether any shuffle data or spill was counted. */
+  public boolean hasWritten() {
+    return rawBytes() > 0;
   }
 
-  Volume shuffle() {
+  /** Returns the bytes of shuffle data and spills before compression. */
+  long rawBytes() {
+    return get(Kind.SHUFFLE.rawBytes) + get(Kind.SPILL.rawBytes);
+  }
+
+  /** Returns all that is on disk, whichever codec wrote it. */
+  Volume onDisk(Kind kind) {
+    return new Volume(get(kind.rawBytes), get(kind.storedBytes), get(kind.stockBytes));
+  }
+
+  /** Returns what was written outside dry runs, whose saving is real. */
+  Volume real(Kind kind) {
     return new Volume(
-        get(SHUFFLE_RAW_BYTES),
-        get(SHUFFLE_STORED_BYTES),
-        get(SHUFFLE_STOCK_BYTES),
-        get(SHUFFLE_FORGONE_BYTES));
+        get(kind.rawBytes) - get(kind.dryRunRawBytes),
+        get(kind.storedBytes) - get(kind.dryRunStockBytes),
+        get(kind.stockBytes) - get(kind.dryRunStockBytes));
   }
 
-  Volume spill() {
-    return new Volume(
-        get(SPILL_RAW_BYTES),
-        get(SPILL_STORED_BYTES),
-        get(SPILL_STOCK_BYTES),
-        get(SPILL_FORGONE_BYTES));
+  /** Returns the dry runs as Spillpack would have stored them, whose saving could be had. */
+  Volume dryRun(Kind kind) {
+    return new Volume(get(kind.dryRunRawBytes), get(kind.dryRunBytes), get(kind.dryRunStockBytes));
   }
 
-  Volume shuffleAndSpill() {
-    return shuffle().plus(spill());
-  }
-
-  Volume other() {
-    return new Volume(get(OTHER_RAW_BYTES), get(OTHER_STORED_BYTES), 0, 0);
+  Volume cache() {
+    return new Volume(get(CACHE_RAW_BYTES), get(CACHE_STORED_BYTES), 0);
   }
 
   SortedMap<String, Long> blocksByMethod() {

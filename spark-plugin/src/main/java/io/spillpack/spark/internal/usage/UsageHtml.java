@@ -1,11 +1,16 @@
 package io.spillpack.spark.internal.usage;
 
+import static io.spillpack.spark.internal.usage.Usage.Kind.SHUFFLE;
+import static io.spillpack.spark.internal.usage.Usage.Kind.SPILL;
 import static java.util.stream.Collectors.toList;
 
+import io.spillpack.spark.internal.usage.Usage.Kind;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 import scala.xml.Utility;
 
 /** The content of the UI tab: the saving, a chart, and tables by stage. It needs no script. */
@@ -17,7 +22,7 @@ final class UsageHtml {
       "<style>"
           + "#spillpack .figure-cell { text-align: right; white-space: nowrap; }"
           + "#spillpack-saving { font-size: 1.3em; margin: 0.5em 0; }"
-          + "#spillpack-totals, #spillpack-work, #spillpack-joins { width: auto; margin-right: 2em; }"
+          + "#spillpack-totals, #spillpack-dry-run, #spillpack-work, #spillpack-joins { width: auto; margin-right: 2em; }"
           + "#spillpack-summary { display: flex; flex-wrap: wrap; align-items: flex-start; }"
           + "#spillpack-chart { display: grid; grid-template-columns: auto 1fr auto;"
           + " gap: 4px 1em; align-items: center; max-width: 75em; margin-bottom: 1.5em; }"
@@ -39,7 +44,7 @@ final class UsageHtml {
 
   static String render(Usage total, List<StageUsage> all, Map<Integer, UiStore.Query> queries) {
     List<StageUsage> stages =
-        all.stream().filter(stage -> stage.usage.shuffleAndSpill().raw > 0).collect(toList());
+        all.stream().filter(stage -> stage.usage.hasWritten()).collect(toList());
     UsageHtml page = new UsageHtml(queries);
     page.html.append("<div id='spillpack'>");
     page.totals(total);
@@ -49,21 +54,34 @@ final class UsageHtml {
       page.chart(stages);
       page.joinTable(stages);
       page.stageTable(stages);
+      page.dryRunTable(stages);
     }
     return page.html.append("</div>").toString();
   }
 
   private void totals(Usage total) {
     html.append("<p id='spillpack-saving'>").append(Figures.saving(total)).append("</p><p>");
-    html.append(total.hasDryRun() ? "In a dry run, what Spillpack" : "What your own codec");
-    html.append(" would have written is estimated from a sample. Raw is before any compression.")
+    html.append("What a codec would have written is estimated from a sample.")
+        .append(" Raw is before any compression.")
         .append(" Each partition of a stage counts once, by its first successful attempt.</p>")
         .append("<div id='spillpack-summary'>");
-    openTable("spillpack-totals", TABLE, "Data", "Your codec", "Spillpack", "Saved", "Raw");
-    volumeRow("Shuffle", total.shuffle());
-    volumeRow("Spill", total.spill());
-    volumeRow("Cache", total.other());
-    closeTable();
+    boolean hasDryRun = total.dryRun(SHUFFLE).raw + total.dryRun(SPILL).raw > 0;
+    if (!hasDryRun || total.real(SHUFFLE).raw + total.real(SPILL).raw + total.cache().raw > 0) {
+      openTable("spillpack-totals", TABLE, "Data", "Your codec", "Spillpack", "Saved", "Raw");
+      volumeRow("Shuffle", total.real(SHUFFLE));
+      volumeRow("Spill", total.real(SPILL));
+      if (total.cache().raw > 0) {
+        volumeRow("Cache", total.cache());
+      }
+      closeTable();
+    }
+    if (hasDryRun) {
+      openTable(
+          "spillpack-dry-run", TABLE, "Dry run", "Your codec", "Spillpack", "Could save", "Raw");
+      volumeRow("Shuffle", total.dryRun(SHUFFLE));
+      volumeRow("Spill", total.dryRun(SPILL));
+      closeTable();
+    }
     openTable("spillpack-work", TABLE, "Work", "Total");
     figureRow("Encoding time", Figures.time(total.get(Usage.ENCODE_NANOS)));
     figureRow("Decoding time", Figures.time(total.get(Usage.DECODE_NANOS)));
@@ -90,21 +108,22 @@ final class UsageHtml {
   private void chart(List<StageUsage> stages) {
     List<StageUsage> largest =
         stages.stream()
-            .sorted(Comparator.comparingLong(stage -> -stage.usage.shuffleAndSpill().raw))
+            .sorted(Comparator.comparingLong(stage -> -stage.usage.rawBytes()))
             .limit(CHARTED_STAGES)
             .collect(toList());
-    long scale = 1;
+    Map<String, Volume> bars = new LinkedHashMap<>();
     for (StageUsage stage : largest) {
-      for (Volume volume : List.of(stage.usage.shuffle(), stage.usage.spill())) {
-        scale = Math.max(scale, Math.max(volume.stock, volume.withSpillpack()));
+      for (Kind kind : Kind.values()) {
+        String label = "Stage " + stage.id + " " + kind.name().toLowerCase(Locale.ROOT);
+        bars.put(label, stage.usage.real(kind));
+        bars.put(label + ", dry run", stage.usage.dryRun(kind));
       }
     }
+    long scale =
+        bars.values().stream().mapToLong(bar -> Math.max(bar.stock, bar.stored)).max().orElse(1);
     html.append("<h4>Largest stages</h4><p><span class='swatch stock'></span> your codec &nbsp;")
         .append(" <span class='swatch stored'></span> Spillpack</p><div id='spillpack-chart'>");
-    for (StageUsage stage : largest) {
-      bar("Stage " + stage.id + " shuffle", stage.usage.shuffle(), scale);
-      bar("Stage " + stage.id + " spill", stage.usage.spill(), scale);
-    }
+    bars.forEach((label, volume) -> bar(label, volume, scale));
     html.append("</div>");
   }
 
@@ -118,9 +137,9 @@ final class UsageHtml {
                   + "<span class='figure-cell'>%s &rarr; %s</span>",
               label,
               100.0 * volume.stock / scale,
-              100.0 * volume.withSpillpack() / scale,
+              100.0 * volume.stored / scale,
               Figures.bytes(volume.stock),
-              Figures.bytes(volume.withSpillpack())));
+              Figures.bytes(volume.stored)));
     }
   }
 
@@ -152,7 +171,11 @@ final class UsageHtml {
     closeTable();
   }
 
-  private void stageTable(List<StageUsage> stages) {
+  private void stageTable(List<StageUsage> all) {
+    List<StageUsage> stages = having(all, Usage::real);
+    if (stages.isEmpty()) {
+      return;
+    }
     html.append("<h4>Stages that shuffled or spilled</h4>");
     openTable(
         "spillpack-stages",
@@ -176,14 +199,50 @@ final class UsageHtml {
 
   private void stageRow(StageUsage stage) {
     openRow(stage);
-    volumeCells(stage.usage.shuffle());
-    volumeCells(stage.usage.spill());
+    volumeCells(stage.usage.real(SHUFFLE));
+    volumeCells(stage.usage.real(SPILL));
     for (String time : List.of(Usage.ENCODE_NANOS, Usage.DECODE_NANOS)) {
       figureCell(stage.usage.get(time), Figures.time(stage.usage.get(time)));
     }
     bytesCell(stage.usage.get(Usage.PEAK_BUFFER_BYTES));
     bytesCell(stage.usage.get(Usage.PEAK_DISK_BYTES));
     html.append("<td>").append(Utility.escape(Figures.blocks(stage.usage))).append("</td></tr>");
+  }
+
+  private void dryRunTable(List<StageUsage> all) {
+    List<StageUsage> stages = having(all, Usage::dryRun);
+    if (stages.isEmpty()) {
+      return;
+    }
+    html.append("<h4>Stages that were dry runs</h4>");
+    openTable(
+        "spillpack-dry-run-stages",
+        TABLE + " sortable",
+        "Stage",
+        "Query",
+        "Shuffle, your codec",
+        "Shuffle, Spillpack",
+        "Shuffle, could save",
+        "Spill, your codec",
+        "Spill, Spillpack",
+        "Spill, could save",
+        "Peak spills on disk");
+    for (StageUsage stage : stages) {
+      openRow(stage);
+      volumeCells(stage.usage.dryRun(SHUFFLE));
+      volumeCells(stage.usage.dryRun(SPILL));
+      bytesCell(stage.usage.get(Usage.PEAK_DISK_BYTES));
+      html.append("</tr>");
+    }
+    closeTable();
+  }
+
+  private static List<StageUsage> having(
+      List<StageUsage> stages, BiFunction<Usage, Kind, Volume> part) {
+    return stages.stream()
+        .filter(
+            stage -> part.apply(stage.usage, SHUFFLE).plus(part.apply(stage.usage, SPILL)).raw > 0)
+        .collect(toList());
   }
 
   /** The links are relative, so that they survive a reverse proxy and the history server. */
@@ -202,7 +261,7 @@ final class UsageHtml {
 
   private void volumeCells(Volume volume) {
     bytesCell(volume.stock);
-    bytesCell(volume.withSpillpack());
+    bytesCell(volume.stored);
     figureCell(Figures.percentSaved(volume), Figures.percent(volume));
   }
 

@@ -11,7 +11,7 @@ class LedgerSuite extends SparkSuite {
   private def task(stage: Int, partition: Int, bytes: Int): TaskUsage = {
     val shuffle = new Statistics
     Counters.of(shuffle).countEncoded("lz4", bytes, bytes, 1)
-    val usage = Usage.measured(shuffle, shuffle, new Statistics, new Statistics, bytes.toLong)
+    val usage = Usage.Kind.SHUFFLE.of(shuffle, 0, 0, 0).plus(Usage.measured(shuffle, new Statistics, bytes.toLong))
     new TaskUsage(stage, partition, usage)
   }
 
@@ -21,6 +21,18 @@ class LedgerSuite extends SparkSuite {
     assert(ledger.usageOf(1).get("shuffle.rawBytes") == 130)
     assert(ledger.total.get("shuffle.rawBytes") == 135)
     assert(ledger.total.get("spill.peakDiskBytes") == 100)
+  }
+
+  test("a stage keeps its dry run apart, in figures of today and of release 0.2.0") {
+    def summary(figures: (String, Long)*) =
+      Figures.saving(Usage.of(figures.map { case (name, bytes) => s"spill.$name" -> Long.box(bytes) }.toMap.asJava))
+    assert(
+      summary("rawBytes" -> 4000, "storedBytes" -> 600, "stockBytes" -> 1000, "dryRunStockBytes" -> 400, "dryRunBytes" -> 300) ==
+        "Spillpack saved an estimated 400.0 B, or 67% of the 600.0 B that your own codec would have written. In the stages" +
+        " that were dry runs, it would have saved an estimated 100.0 B, or 25% of the 400.0 B that your own codec wrote.")
+    assert(
+      summary("rawBytes" -> 4000, "storedBytes" -> 400, "stockBytes" -> 400, "dryRunBytes" -> 300) ==
+        "Dry run: Spillpack would have saved an estimated 100.0 B, or 25% of the 400.0 B that your own codec wrote.")
   }
 
   test("old stages are dropped as in Spark's UI, and stay in the total") {

@@ -1,0 +1,57 @@
+package io.spillpack.spark.internal.dryrun;
+
+import io.spillpack.Statistics;
+import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.BlockEncoder;
+import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.stream.internal.SizeEstimator;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.concurrent.Semaphore;
+
+/** All that a dry run asks of Spillpack's encoder, for the blocks of one task. */
+final class BlockTrials {
+  /** An encoder at work needs many times its block in scratch space, so few may work at once. */
+  private static final Semaphore ENCODERS = new Semaphore(4);
+
+  private final Compression compression;
+  private final SizeEstimator estimator;
+
+  BlockTrials(Compression compression) {
+    this.compression = compression;
+    this.estimator = new SizeEstimator(this::streamLength, Integer.MAX_VALUE);
+  }
+
+  int blockSize() {
+    return compression.blockSize();
+  }
+
+  /** A block that starts in mid-record can come out twice as large, and spoil a whole sample. */
+  int wholeRecordsIn(byte[] block, int length) {
+    ENCODERS.acquireUninterruptibly();
+    try {
+      return new BlockEncoder(compression, Statistics.disabled()).preferredLength(block, 0, length);
+    } finally {
+      ENCODERS.release();
+    }
+  }
+
+  /** Returns what Spillpack would store of a block. Few of the blocks are really encoded. */
+  double estimate(byte[] block, int length, long stockBytes) throws IOException {
+    // The user's codec holds some bytes back, so this is rough. It only sorts blocks into kinds.
+    int stockLength = (int) Math.min(length, Math.max(1, stockBytes));
+    return estimator.estimate(block, 0, length, stockLength);
+  }
+
+  private long streamLength(byte[] source, int offset, int length) throws IOException {
+    Statistics counted = new Statistics();
+    ENCODERS.acquireUninterruptibly();
+    try (OutputStream stream =
+        new SpillpackOutputStream(OutputStream.nullOutputStream(), compression, counted)) {
+      stream.write(source, offset, length);
+    } finally {
+      ENCODERS.release();
+    }
+    return counted.storedBytes();
+  }
+}
