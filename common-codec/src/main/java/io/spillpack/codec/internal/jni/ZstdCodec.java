@@ -74,6 +74,11 @@ public final class ZstdCodec implements BlockCodec {
     DecodedLength.check(this, targetLength, decoded);
   }
 
+  static ZstdCalls calls() {
+    LIBRARY.require();
+    return Loaded.CALLS;
+  }
+
   /** Kept apart so that a program that never uses zstd never loads the library. */
   private static final class Loaded {
     static final ZstdCalls CALLS =

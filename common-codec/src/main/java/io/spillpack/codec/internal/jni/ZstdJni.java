@@ -1,5 +1,6 @@
 package io.spillpack.codec.internal.jni;
 
+import com.github.luben.zstd.EndDirective;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
@@ -11,8 +12,9 @@ import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 
 /**
- * The only class that touches zstd-jni, with calls that 1.5.5-4 has. A native context is borrowed
- * for one block, so their number follows the busy threads and not the open streams.
+ * The only class that touches zstd-jni. For blocks it makes only calls that 1.5.5-4 has, and
+ * borrows a native context for each, so their number follows the busy threads and not the open
+ * files. A {@link ZstdStream} has a context of its own.
  *
  * <p>A {@link ZstdCalls.Source} may define this class in a loader of its own, so it must use
  * nothing package-private.
@@ -76,6 +78,16 @@ public final class ZstdJni implements ZstdCalls {
     }
   }
 
+  @Override
+  public ZstdStream.Writer newWriter(int windowLog) {
+    return new StreamWriter(windowLog);
+  }
+
+  @Override
+  public ZstdStream.Reader newReader(int windowLog) {
+    return new StreamReader(windowLog);
+  }
+
   private static Context<ZstdCompressCtx> newCompressor() {
     ZstdCompressCtx context = new ZstdCompressCtx().setContentSize(false);
     return new Context<>(context, context::close, COMPRESSOR_BYTES);
@@ -84,6 +96,71 @@ public final class ZstdJni implements ZstdCalls {
   private static Context<ZstdDecompressCtx> newDecompressor() {
     ZstdDecompressCtx context = new ZstdDecompressCtx();
     return new Context<>(context, context::close, DECOMPRESSOR_BYTES);
+  }
+
+  private static final class StreamWriter implements ZstdStream.Writer {
+    private final ZstdCompressCtx context = new ZstdCompressCtx();
+
+    StreamWriter(int windowLog) {
+      context.setLevel(ZstdStream.LEVEL).setWindowLog(windowLog);
+    }
+
+    @Override
+    public void write(ByteBuffer head, ByteBuffer body, ByteBuffer target) {
+      context.compressDirectByteBufferStream(target, head, EndDirective.CONTINUE);
+      if (head.hasRemaining()
+          || !context.compressDirectByteBufferStream(target, body, EndDirective.FLUSH)) {
+        throw new IllegalArgumentException("the target has no room for the compressed bytes");
+      }
+    }
+
+    @Override
+    public void close() {
+      context.close();
+    }
+  }
+
+  private static final class StreamReader implements ZstdStream.Reader {
+    private static final int SMALLEST_WINDOW_LOG = 10;
+
+    private final ZstdDecompressCtx context = new ZstdDecompressCtx();
+
+    /**
+     * The magic number, no flags, and the window. The library would allocate whatever window a
+     * header asks for, so only this header is let through.
+     */
+    private final ByteBuffer header = ByteBuffer.allocate(6);
+
+    StreamReader(int windowLog) {
+      header.putInt(0x28B52FFD).put((byte) 0).put((byte) ((windowLog - SMALLEST_WINDOW_LOG) << 3));
+      header.flip();
+    }
+
+    @Override
+    public void read(ByteBuffer source, ByteBuffer target) throws CorruptDataException {
+      for (int index = source.position(); header.hasRemaining(); index++) {
+        if (index == source.limit() || source.get(index) != header.get()) {
+          throw new CorruptDataException(0, "zstd stream does not start with the agreed header");
+        }
+      }
+      try {
+        // One call goes on until the source is used up, the target is full or the frame ends.
+        if (context.decompressDirectByteBufferStream(target, source)) {
+          throw new CorruptDataException(0, "zstd stream ends");
+        }
+      } catch (ZstdException failure) {
+        throw new CorruptDataException(
+            0, "zstd stream does not decode: " + failure.getMessage(), failure);
+      }
+      if (source.hasRemaining() || !target.hasRemaining()) {
+        throw new CorruptDataException(0, "zstd stream decodes to too many bytes");
+      }
+    }
+
+    @Override
+    public void close() {
+      context.close();
+    }
   }
 
   /** Frees a native context once the collector takes this from its pool. */
