@@ -242,7 +242,7 @@
             <configuration>
               <jarOutputDirectory>${project.build.directory}/attached</jarOutputDirectory>
               <sourcepath>${project.build.sourceDirectory}</sourcepath>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <excludePackageNames>*.internal:*.internal.*:org.apache.*</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
               <doclint>none</doclint>
               <locale>en</locale>

@@ -234,6 +234,18 @@
         </plugins>
       </build>
     </profile>
+    <!-- For the script "fuzz". -->
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>full</id>
       <activation>

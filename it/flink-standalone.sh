@@ -122,6 +122,8 @@ check_command() {
   local nested='shuffle-service-factory: {class: io.spillpack.flink.SpillpackShuffleServiceFactory}'
   expect_check 0 "The plugin fits Flink $FLINK_VERSION" 'Spillpack is ready'
   expect_check_with "$nested"$'\nspillpack: {codec: gzip}' 1 'names Spillpack' "Invalid value 'gzip'"
+  expect_check_with "$nested"$'\nspillpack: {network: {codec: snappy}}' 1 "Invalid value 'snappy' for spillpack.network.codec"
+  expect_check_with "$nested"$'\nspillpack: {dry-run: true, network.codec: lz4}' 0 'between TaskManagers under lz4'
   expect_check_with "$nested"$'\nspillpack.dry-run: true' 0 'stays on, as suits a dry run'
   expect_check_with "$nested"$'\n'"$nested" 1 'Flink cannot read its configuration' 'duplicate key'
 }

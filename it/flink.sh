@@ -38,9 +38,13 @@ if [[ $FULL == true ]]; then
   JVM_OPTIONS=$AS_USERS_RUN_IT suites 2.3.0 25 '*IT'
   JVM_OPTIONS=$AS_USERS_RUN_IT suites 2.3.0 17 DifferentialCheck
   suites 2.2.1 17 '*IT'
+  suites 2.3.0 17 NetworkProcessesCheck
+  suites 1.20.3 17 NetworkProcessesCheck#aJobSurvivesDamageBothWaysAndALostTaskManagerWhoseSuccessorIsStock \
+    NetworkProcessesCheck#aCheckpointOfAJobUnderTlsIsRestoredOnStockAtAnotherParallelism
   # With those above, the first and the newest patch of each line. Private fields change in patches.
   for version in 1.20.0 1.20.5 2.0.0 2.0.2 2.1.0 2.1.3 2.2.0; do
-    suites $version 17 HashJoinIT#spills ShuffleTypesIT RemoteTierIT FileDamageIT DamageIT AsStockIT
+    suites $version 17 HashJoinIT#spills ShuffleTypesIT RemoteTierIT FileDamageIT DamageIT AsStockIT \
+      NetworkIT#anUnalignedCheckpointIsRestoredOnStockAtAnotherParallelism
   done
   suites 1.19.3 17 UnsupportedFlinkCheck
   # The other suites choose their own codecs, or test what is the same under all.
@@ -53,6 +57,7 @@ else
   suites 1.20.3 17 HashJoinIT#spills ChannelIT SpillFailureIT ShuffleTypesIT ShuffleBufferIT RemoteTierIT \
     '*DamageIT' AsStockIT DryRunIT#theSortShufflesFileIsStocksByteForByte \
     MetricsIT#aJobsFiguresOutliveItInFlinksOwnClasses StartupIT#partitionsAreStillKeptForJobRecovery
+  suites 1.20.3 17 NetworkProcessesCheck
   JVM_OPTIONS=$AS_USERS_RUN_IT suites 2.3.0 25 DifferentialCheck ChannelIT \
     ShuffleTypesIT#hybridShuffle ZstdNeighbourIT#inAJobsJar
 fi

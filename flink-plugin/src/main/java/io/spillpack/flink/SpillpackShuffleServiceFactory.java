@@ -1,6 +1,7 @@
 package io.spillpack.flink;
 
 import io.spillpack.flink.internal.FlinkSettings;
+import io.spillpack.flink.internal.network.NetworkHook;
 import io.spillpack.internal.settings.Settings;
 import org.apache.flink.configuration.BatchExecutionOptions;
 import org.apache.flink.configuration.Configuration;
@@ -51,6 +52,7 @@ public final class SpillpackShuffleServiceFactory
     TaskHook.loadNativeLibraries(settings);
     ShuffleEnvironment<ResultPartitionWriter, IndexedInputGate> environment =
         delegate(settings).createShuffleEnvironment(context);
+    NetworkHook.install(settings, context, environment);
     keepJobRecovery(context.getConfiguration(), settings);
     return new HookedShuffleEnvironment(
         environment, new TaskHook(internals, settings, context, environment));

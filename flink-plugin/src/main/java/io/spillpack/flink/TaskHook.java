@@ -2,6 +2,7 @@ package io.spillpack.flink;
 
 import io.spillpack.flink.internal.FlinkSettings;
 import io.spillpack.flink.internal.JobWarnings;
+import io.spillpack.flink.internal.network.NetworkHook;
 import io.spillpack.flink.internal.shuffle.ShuffleHook;
 import io.spillpack.flink.internal.spill.SpillHook;
 import io.spillpack.frame.Compression;
@@ -66,6 +67,7 @@ final class TaskHook implements AutoCloseable {
     if (netty != null) {
       internals.shuffle.registerLegacyMetrics(netty, task, gates);
     }
+    NetworkHook.warnOfJobsSettings(clusterSettings, task, warnings);
     if (internals.isStreaming(task)) {
       return netty == null ? gates : shuffleHook.installForReading(task, gates);
     }
@@ -82,7 +84,8 @@ final class TaskHook implements AutoCloseable {
       return gates;
     }
     settings.warnings().forEach(warning -> warnings.warn(task, warning));
-    for (Setting<?> setting : List.of(FlinkSettings.SHUFFLE_DELEGATE, FlinkSettings.BUFFER_BUDGET)) {
+    for (Setting<?> setting :
+        List.of(FlinkSettings.SHUFFLE_DELEGATE, FlinkSettings.BUFFER_BUDGET)) {
       if (!settings.find(setting).equals(clusterSettings.find(setting))) {
         warnings.warn(
             task, "Ignoring " + settings.keyOf(setting) + ", which only the cluster can set.");

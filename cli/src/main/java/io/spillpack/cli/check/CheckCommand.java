@@ -180,6 +180,7 @@ public final class CheckCommand implements Callable<Integer> {
       FlinkClasses classes, Map<String, String> configuration, Path file) {
     try {
       classes.checkSettings(configuration).forEach(warning -> fix("In " + file + ": " + warning));
+      ok(classes.checkNetwork(configuration));
       return classes.writesSpills(configuration);
     } catch (FlinkClasses.Objection objection) {
       fix("In " + file + ": " + objection.getMessage());

@@ -83,6 +83,19 @@ final class FlinkClasses implements Closeable {
     return (List<?>) invoke(() -> ask(settings(configuration), "warnings"));
   }
 
+  /** Has the plugin check its hook into the network, and returns what the settings do there. */
+  String checkNetwork(Map<String, String> configuration) throws Objection {
+    return (String)
+        invoke(
+            () -> {
+              Object settings = settings(configuration);
+              return loader
+                  .loadClass("io.spillpack.flink.internal.network.NetworkHook")
+                  .getMethod("check", settings.getClass())
+                  .invoke(null, settings);
+            });
+  }
+
   /** Returns false for a dry run, for the codec stock, and if Spillpack is not enabled. */
   boolean writesSpills(Map<String, String> configuration) throws Objection {
     return (Boolean)

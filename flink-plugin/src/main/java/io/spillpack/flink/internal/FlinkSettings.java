@@ -13,8 +13,20 @@ public final class FlinkSettings {
   /** The heap for the buffers of one TaskManager's open spill files, or -1 for no limit. */
   public static final Setting<Long> BUFFER_BUDGET = Setting.sizeOrOff("spill.buffer-budget", null);
 
+  /** The codec for the connections between TaskManagers. */
+  public static final Setting<String> NETWORK_CODEC =
+      Setting.oneOf("network.codec", Settings.STOCK, Settings.STOCK, "auto", "zstd", "lz4");
+
+  /** The native memory for the streams of one TaskManager's connections, or -1 for no limit. */
+  public static final Setting<Long> NETWORK_BUDGET =
+      Setting.sizeOrOff("network.memory-budget", null);
+
+  /** Where a TaskManager runs. Nothing is compressed between two of the same zone. */
+  public static final Setting<String> NETWORK_ZONE = Setting.text("network.zone", null);
+
   /** In the order of the settings page. */
-  public static final List<Setting<?>> OWN = List.of(SHUFFLE_DELEGATE, BUFFER_BUDGET);
+  public static final List<Setting<?>> OWN =
+      List.of(SHUFFLE_DELEGATE, BUFFER_BUDGET, NETWORK_CODEC, NETWORK_BUDGET, NETWORK_ZONE);
 
   private FlinkSettings() {}
 
