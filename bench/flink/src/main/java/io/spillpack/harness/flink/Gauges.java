@@ -16,7 +16,7 @@ public final class Gauges implements MetricReporter, MetricReporterFactory {
   private static final Map<String, Gauge<?>> TOTALS = new ConcurrentHashMap<>();
 
   /** Returns a total such as {@code spill.rawBytes}, or 0 on a cluster without Spillpack. */
-  static long total(String name) {
+  public static long total(String name) {
     return TOTALS.entrySet().stream()
         .filter(gauge -> gauge.getKey().endsWith(GROUP + name))
         .mapToLong(gauge -> ((Number) gauge.getValue().getValue()).longValue())
