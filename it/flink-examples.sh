@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the example SQL script and DataStream job through Flink's own clients, each of which starts
+# Runs the example SQL script and DataStream jobs through Flink's own clients, each of which starts
 # a cluster inside its JVM.
 # shellcheck source=it/support/lib.sh
 source it/support/lib.sh
@@ -29,3 +29,11 @@ timeout 600 "$home/bin/flink" run --class io.spillpack.examples.flink.VisitsByPa
   examples/flink/target/spillpack-examples-flink-*.jar >"$home/output" 2>&1
 expect "the visits of five pages" test "$(grep -cE '^/products/[0-4]: 200000 visits$' "$home/output")" = 5
 expect "the sort to spill under the job's codec" grep -hE ' spilled .*blocks \{zstd=' "$home"/log/*.log
+
+rm "$home"/log/*
+timeout 600 "$home/bin/flink" run -Dspillpack.network.codec=auto -Dminicluster.number-of-taskmanagers=2 \
+  -Dtaskmanager.numberOfTaskSlots=1 -Dtaskmanager.bind-host=127.0.0.1 -Dtaskmanager.host=127.0.0.1 \
+  --parallelism 2 --class io.spillpack.examples.flink.HighestBids \
+  examples/flink/target/spillpack-examples-flink-*.jar >"$home/output" 2>&1
+expect "the winners of five auctions" test "$(grep -cE '^auction [0-4] went for 1000$' "$home/output")" = 5
+expect "a compressed connection" grep -hE 'Spillpack sends to .* with the codec auto' "$home"/log/*.log

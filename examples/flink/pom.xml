@@ -12,7 +12,7 @@
 
   <artifactId>spillpack-examples-flink</artifactId>
   <name>Spillpack example for Flink</name>
-  <description>A DataStream job. It needs nothing of Spillpack to compile. Not published.</description>
+  <description>DataStream jobs. They need nothing of Spillpack to compile. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
