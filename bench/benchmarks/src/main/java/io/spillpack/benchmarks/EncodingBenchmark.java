@@ -5,6 +5,7 @@ import static io.spillpack.benchmarks.UnsafeRows.ints;
 import static io.spillpack.benchmarks.UnsafeRows.record;
 
 import io.spillpack.CorruptDataException;
+import io.spillpack.codec.internal.rows.column.Shape;
 import io.spillpack.codec.internal.rows.column.Span;
 import io.spillpack.codec.internal.rows.report.ColumnReport;
 import java.io.ByteArrayOutputStream;
@@ -86,7 +87,7 @@ public class EncodingBenchmark extends ColumnBenchmark {
   @Benchmark
   public int write() {
     writer.start(block, block.length);
-    writer.writeRows(rows, ROWS);
+    writer.writeRows(rows, ROWS, Shape.ENGINE_ROWS);
     return writer.outputLength();
   }
 

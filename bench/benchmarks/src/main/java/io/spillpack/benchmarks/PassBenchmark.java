@@ -58,7 +58,7 @@ public class PassBenchmark extends ColumnBenchmark {
   @Benchmark
   public int writeColumns() {
     writer.start(block, BLOCK_LENGTH);
-    writer.writeRows(rows, count);
+    writer.writeRows(rows, count, Shape.ENGINE_ROWS);
     return writer.outputLength();
   }
 

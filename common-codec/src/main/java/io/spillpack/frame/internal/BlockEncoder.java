@@ -1,6 +1,9 @@
 package io.spillpack.frame.internal;
 
 import io.spillpack.Statistics;
+import io.spillpack.codec.internal.rows.column.Shape;
+import io.spillpack.codec.internal.rows.column.Span;
+import io.spillpack.codec.internal.rows.column.SparkRowShape;
 import io.spillpack.internal.count.Counters;
 import io.spillpack.internal.pool.Lease;
 import java.io.IOException;
@@ -17,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * <p>In a stream, a block's place is its index, and an {@code EndMark} follows the last frame.
  */
 public final class BlockEncoder {
+  /** A block with this many bytes of its array after it is read where it lies, and not copied. */
+  public static final int SLACK = Span.SLACK;
+
   private final MethodChooser chooser;
   private final boolean verify;
   private final BlockObserver observer;
@@ -29,10 +35,22 @@ public final class BlockEncoder {
 
   /** Makes an encoder that counts each frame that it delivers in {@code statistics}. */
   public BlockEncoder(Recipe<?> compression, Statistics statistics) {
-    this.chooser = compression.newChooser(statistics);
+    this(compression, null, statistics);
+  }
+
+  private BlockEncoder(Recipe<?> compression, @Nullable Shape knownShape, Statistics statistics) {
+    this.chooser = compression.newChooser(knownShape, statistics);
     this.verify = compression.verify;
     this.observer = compression.observer;
     this.counters = Counters.of(statistics);
+  }
+
+  /**
+   * Returns an encoder for blocks of whole UnsafeRows, each after its length. Other bytes still
+   * come back exactly, but shrink less.
+   */
+  public static BlockEncoder ofSparkRows(int fields, Recipe<?> compression, Statistics statistics) {
+    return new BlockEncoder(compression, fields > 0 ? new SparkRowShape(fields) : null, statistics);
   }
 
   /**

@@ -5,7 +5,9 @@ import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.Codecs;
 import io.spillpack.codec.internal.jni.ZstdCodec;
 import io.spillpack.codec.internal.rows.RowCodec;
+import io.spillpack.codec.internal.rows.column.Shape;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The superclass of {@code Compression}: its values, and the methods that they stand for.
@@ -42,18 +44,20 @@ public abstract class Recipe<C extends Recipe<C>> {
   /** Returns a copy that shows each block to {@code observer}, and to no earlier one. */
   protected abstract C observedBy(BlockObserver observer);
 
-  /** Returns a chooser for one stream. */
-  final MethodChooser newChooser(Statistics statistics) {
+  /** Returns a chooser for one stream, which may be known to hold whole rows of one shape. */
+  final MethodChooser newChooser(@Nullable Shape knownShape, Statistics statistics) {
     BlockCodec method = plainMethod();
     BlockCodec fast = zstd(LEVEL_FOR_TEXT);
     if (codec.equals(AUTO)) {
       return new LinkChooser(
-          new RowChooser(chooser -> new RowCodec(fast, chooser), method, fast, true, statistics),
+          new RowChooser(
+              chooser -> new RowCodec(fast, knownShape, chooser), method, fast, true, statistics),
           fast,
           blockSize);
     }
     if (codec.equals("rows")) {
-      return new RowChooser(unused -> new RowCodec(fast), method, fast, false, statistics);
+      return new RowChooser(
+          unused -> new RowCodec(fast, knownShape, null), method, fast, false, statistics);
     }
     return candidates -> candidates.offer(method);
   }

@@ -54,10 +54,6 @@ final class RepeatWatch {
     return watched == 1;
   }
 
-  int heldBytes() {
-    return probe == null ? 0 : RepeatProbe.BYTES;
-  }
-
   void pause() {
     watched = -pause;
     pause = Math.min(2 * pause, LONGEST_PAUSE);

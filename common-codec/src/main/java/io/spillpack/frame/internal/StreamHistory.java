@@ -14,6 +14,9 @@ public final class StreamHistory implements AutoCloseable {
   /** What a history takes from its budget. */
   public static final int BYTES = MatchFinder.BYTES;
 
+  /** What it may hold beside that, and without asking, while it looks for repeats. */
+  public static final int WATCH_BYTES = RepeatProbe.BYTES;
+
   final RepeatWatch watch = new RepeatWatch();
 
   private final HistoryBudget budget;
@@ -24,11 +27,6 @@ public final class StreamHistory implements AutoCloseable {
   public StreamHistory(HistoryBudget budget, Statistics statistics) {
     this.budget = budget;
     this.counters = Counters.of(statistics);
-  }
-
-  /** Returns the memory that it holds: the history, or a small table while it looks for repeats. */
-  public int heldBytes() {
-    return race == null ? watch.heldBytes() : BYTES;
   }
 
   /** Returns the race that holds the history, or null while none is kept. */

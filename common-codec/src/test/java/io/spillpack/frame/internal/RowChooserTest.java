@@ -83,7 +83,7 @@ class RowChooserTest {
     List<Field> documents = List.of(Field.bytes(() -> TestData.text(3000, random.nextLong())));
     RowChooser chooser =
         new RowChooser(
-            doubt -> new RowCodec(new ZstdCodec(9), doubt), zstd, zstd, true, statistics);
+            doubt -> new RowCodec(new ZstdCodec(9), null, doubt), zstd, zstd, true, statistics);
     assertThat(choose(chooser, Framing.SPARK_SHUFFLE.records(documents, 10), 4))
         .containsOnly("rows");
     assertThat(zstd.calls).isOne();

@@ -2,6 +2,7 @@ package io.spillpack.codec.internal.rows;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.rows.column.Shape;
 import io.spillpack.codec.internal.rows.report.BlockReport;
 import io.spillpack.internal.pool.Lease;
 import io.spillpack.internal.pool.Pool;
@@ -17,20 +18,26 @@ public final class RowCodec implements BlockCodec {
   private static final Pool<RowDecoder> DECODERS = new Pool<>(RowDecoder::new);
 
   private final BlockCodec textCodec;
+  private final @Nullable Shape knownShape;
   private final @Nullable Consumer<Finding> chooser;
 
   /** Makes a codec that leaves strings, and the bytes between records, to zstd at some level. */
   public RowCodec(BlockCodec zstd) {
-    this.textCodec = zstd;
-    this.chooser = null;
+    this(zstd, null, null);
   }
 
   /**
-   * Makes a codec that tells {@code chooser} what it finds, and that also declines the blocks on
-   * which a {@link Survey} shows that zstd will do as well.
+   * As above, with what a caller may add.
+   *
+   * @param knownShape given if every block is length-prefixed rows of that shape, which spares the
+   *     search for them
+   * @param chooser is told what the codec finds; with one, it also declines the blocks on which a
+   *     {@link Survey} shows that zstd will do as well
    */
-  public RowCodec(BlockCodec zstd, Consumer<Finding> chooser) {
+  public RowCodec(
+      BlockCodec zstd, @Nullable Shape knownShape, @Nullable Consumer<Finding> chooser) {
     this.textCodec = zstd;
+    this.knownShape = knownShape;
     this.chooser = chooser;
   }
 
@@ -73,7 +80,14 @@ public final class RowCodec implements BlockCodec {
       RowEncoder encoder = lease.get();
       int length =
           encoder.encode(
-              source, sourceOffset, sourceLength, textCodec, chooser, target, targetOffset);
+              source,
+              sourceOffset,
+              sourceLength,
+              textCodec,
+              knownShape,
+              chooser,
+              target,
+              targetOffset);
       encoder.finish();
       return length;
     } catch (Throwable failure) {

@@ -37,12 +37,14 @@ final class RowEncoder implements Scratch {
   /** The caller's array, or a copy if that has no slack after the block. */
   private byte[] block = BlockBuffers.NONE;
 
+  private Shape shape = Shape.ENGINE_ROWS;
   private byte[] copy = new byte[0];
   private long[] bodies = new long[0];
 
   /**
    * Returns the length of the payload, or -1 if the block has no rows or they do not shrink.
    *
+   * @param knownShape given if the block is known to be length-prefixed rows of that shape
    * @param chooser hears of findings; if there is one, blocks that suit zstd are declined too
    */
   int encode(
@@ -50,6 +52,7 @@ final class RowEncoder implements Scratch {
       int offset,
       int length,
       BlockCodec textCodec,
+      @Nullable Shape knownShape,
       @Nullable Consumer<Finding> chooser,
       byte[] target,
       int targetOffset) {
@@ -57,16 +60,18 @@ final class RowEncoder implements Scratch {
     if (surveyor != null && Survey.isRuns(source, offset, length, false)) {
       return -1;
     }
-    int start = finder.findFirst(source, offset, offset + length);
+    shape = knownShape == null ? Shape.ENGINE_ROWS : knownShape;
+    int start =
+        knownShape == null
+            ? finder.findFirst(source, offset, offset + length)
+            : finder.acceptFirst(source, offset, offset + length);
     if (start < 0 && !ColumnWriter.isVector(source, offset, length)) {
       return -1;
     }
     int from = load(source, offset, length);
     int count = start < 0 ? 0 : findRows(from + start - offset, from + length);
     int fixedWords =
-        count > 0 && length / count > SHORT_ROW
-            ? Shape.ENGINE_ROWS.fixedWords(block, bodies, count)
-            : 0;
+        count > 0 && length / count > SHORT_ROW ? shape.fixedWords(block, bodies, count) : 0;
     if (surveyor != null && count > 0 && suitsZstd(count, fixedWords, from, length)) {
       surveyor.accept(Finding.SUITS_ZSTD);
       return -1;
@@ -177,7 +182,7 @@ final class RowEncoder implements Scratch {
 
   /** One false record that is shorter than the fixed part would cut that part short for all. */
   private int dropShortRows(int count) {
-    int shortest = Long.BYTES * Shape.ENGINE_ROWS.fixedWords(block, bodies, count);
+    int shortest = Long.BYTES * shape.fixedWords(block, bodies, count);
     int shortRows = 0;
     for (int index = 0; index < count; index++) {
       shortRows += (Span.length(bodies[index]) - shortest) >>> 31;
@@ -220,11 +225,11 @@ final class RowEncoder implements Scratch {
 
   private void writeRecords(RecordLayout layout, int count) {
     if (layout.separatorLength() < 0) {
-      writer.writeRows(bodies, count);
+      writer.writeRows(bodies, count, shape);
     } else {
       long[] values = splitOffValues(layout, count);
-      writer.writeRows(bodies, count);
-      writer.writeRows(values, count);
+      writer.writeRows(bodies, count, shape);
+      writer.writeRows(values, count, shape);
     }
     if (!layout.extraName().isEmpty()) {
       long[] extras = extrasOf(layout, count);

@@ -35,6 +35,7 @@ public final class ColumnWriter {
   private int entryBytes;
   private int columns;
   private int depth;
+  private Shape recordShape = Shape.ENGINE_ROWS;
   private int entriesLeft;
 
   /** The greatest depth of any block so far. */
@@ -193,7 +194,8 @@ public final class ColumnWriter {
   }
 
   /** Writes a column of values that are known to be rows, each of whole words. */
-  public void writeRows(long[] spans, int count) {
+  public void writeRows(long[] spans, int count, Shape shape) {
+    recordShape = shape;
     writeValues(spans, count, Encodings.NOT_FOR_ROWS);
   }
 
@@ -303,6 +305,11 @@ public final class ColumnWriter {
   /** Counts entries against the limit for the block, exactly as a reader will. */
   void spend(int entries) {
     entriesLeft -= entries;
+  }
+
+  /** Returns the shape of the column that is being written. That of a nested one is never known. */
+  Shape shapeHere() {
+    return depth == 1 ? recordShape : Shape.ENGINE_ROWS;
   }
 
   private long excludedHere(long excluded) {

@@ -24,7 +24,7 @@ final class RowValues extends ValueEncoding {
     if (column.minLength < Long.BYTES || (column.lengthBits & 7) != 0) {
       return false;
     }
-    Shape shape = Shape.ENGINE_ROWS;
+    Shape shape = writer.shapeHere();
     int count = column.count;
     if (!column.holdsRows() && !looksLikeStructs(column, shape)) {
       return false;

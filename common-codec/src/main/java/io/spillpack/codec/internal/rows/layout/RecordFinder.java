@@ -73,6 +73,16 @@ public final class RecordFinder {
   }
 
   /**
+   * Takes the caller's word that a record of the plainest layout starts here, and returns where; or
+   * -1 if it is no whole row.
+   */
+  public int acceptFirst(byte[] block, int from, int end) {
+    bytesLeftToJudge = 0;
+    layout = RecordLayouts.PLAINEST;
+    return wholeBodyLength(layout, block, from, end) < 0 ? -1 : from;
+  }
+
+  /**
    * Lists the bodies of the whole records from the start of a chain on, passing over gaps.
    *
    * @return how many there are
