@@ -10,7 +10,7 @@ export SPILLPACK_TEST_QUERIES
 if [[ $FULL != true ]]; then
   export SPILLPACK_TEST_SLICE=${SPILLPACK_TEST_SLICE:-1/11}
 fi
-spark-plugin/run-suites 4.3.0 DifferentialSuite
+spark-plugin/run-suites 4.3.0 DifferentialSuite shuffle.ShuffleDifferentialSuite
 if [[ $FULL == true ]]; then
   spark-plugin/run-suites 4.3.0 join.JoinDifferentialSuite
 fi

@@ -30,11 +30,10 @@ class AsStockSuite extends ComparingSuite {
 class AsStockElsewhereSuite extends ComparingSuite {
   private val serializedWriter = Seq("spark.shuffle.sort.bypassMergeThreshold" -> "0", spillEvery(25000))
 
-  compare("the slow spill merge", serializedWriter :+ ("spark.shuffle.unsafe.fastMergeEnabled" -> "false"))(SkewedJoin)
+  compare("a writer that spills", serializedWriter)(SkewedJoin)
   if (sys.env.get("FULL").contains("true")) {
     compare("separate executors", separateExecutors(2))(All: _*)
-    compare("the fast spill merge", serializedWriter)(SkewedJoin)
-    compare("I/O encryption", Seq(Encryption, spillEvery(25000)))(HintedHashJoin, SkewAmongMany, SortWriter)
+    compare("I/O encryption", Seq(Encryption, spillEvery(25000)))(HintedHashJoin, SkewAmongMany)
     compare("the user's zstd", Seq("spark.io.compression.codec" -> "zstd"))(rebalancedWrite("200k"))
   } else {
     compare("separate executors with I/O encryption", separateExecutors(1) :+ Encryption)(SkewedJoin)

@@ -6,7 +6,7 @@ import org.apache.spark.storage.{RDDBlockId, StorageLevel}
 
 import io.spillpack.spark.Workloads._
 
-/** Spark's three shuffle writers, and the shortcuts that it allows only to its own codecs. */
+/** Spark's three shuffle writers and ours, and the shortcuts that Spark allows only to its own codecs. */
 class ShuffleSuite extends SparkSuite {
   private val NoBypass = "spark.shuffle.sort.bypassMergeThreshold" -> "0"
 
@@ -38,9 +38,9 @@ class ShuffleSuite extends SparkSuite {
   private def sqlRows(application: Application) =
     application.sql(s"SELECT /*+ REPARTITION(5, account) */ * FROM $Events").rdd
 
-  shuffles("bypass writer, SQL rows", "BypassMergeSortShuffleHandle")(sqlRows)
+  shuffles("our writer in the bypass writer's place", "BypassMergeSortShuffleHandle")(sqlRows)
   shuffles("bypass writer, Kryo", "BypassMergeSortShuffleHandle", Kryo)(repartitioned)
-  shuffles("serialized writer, SQL rows", "SerializedShuffleHandle", NoBypass, SortersSpill)(
+  shuffles("our writer in the serialized writer's place", "SerializedShuffleHandle", NoBypass, SortersSpill)(
     sqlRows)
   shuffles("serialized writer, Kryo", "SerializedShuffleHandle", Kryo, NoBypass)(repartitioned)
   shuffles("sort writer, Java serialization", "BaseShuffleHandle", SortersSpill)(rddReduction)
@@ -51,8 +51,8 @@ class ShuffleSuite extends SparkSuite {
 
   test("the serialized writer merges its spills without recompressing them") {
     val log = Log.during {
-      withPlugin(NoBypass, SortersSpill) { application =>
-        assert(sqlRows(application).count() == Rows)
+      withPlugin(Kryo, NoBypass, SortersSpill) { application =>
+        assert(repartitioned(application).count() == Rows)
         assert(application.spillBytes > 0)
         assert(application.usage("spill.rawBytes") == 0, "they are shuffle data")
       }
@@ -66,7 +66,8 @@ class ShuffleSuite extends SparkSuite {
       "spark.shuffle.unsafe.fastMergeEnabled" -> "false",
       "spark.io.compression.codec" -> classOf[DeflateCodec].getName)
   )
-    shuffles(s"the slow merge, with ${setting._2}", "SerializedShuffleHandle", NoBypass, SortersSpill, setting)(sqlRows)
+    shuffles(s"the slow merge, with ${setting._2}", "SerializedShuffleHandle", Kryo, NoBypass, SortersSpill, setting)(
+      repartitioned)
 
   test("the driver reads a compressed cached block") {
     withPlugin("spark.rdd.compress" -> "true") { application =>

@@ -1,6 +1,6 @@
 package io.spillpack.spark
 
-import org.apache.spark.{ShuffleDependency, SparkException, SparkPrivates}
+import org.apache.spark.SparkException
 
 /**
  * A job in which Spark decides something by compressed sizes or by the name of its codec.
@@ -110,16 +110,6 @@ object SizedJob {
       } finally thread.setContextClassLoader(usual)
   })
 
-  /** Only RDDs reach the sort writer. Their tasks follow from its sizes as adaptive ones would. */
-  val SortWriter = new SizedJob("tasks from the sizes of the sort writer")(_.tasks.last >= 8)({
-    application =>
-      val sums = application.context.range(0, 100000, 1, 2).map(id => (id, id % 24)).reduceByKey(_ + _, 8)
-      val shuffle = sums.dependencies.head.asInstanceOf[ShuffleDependency[Long, Long, Long]]
-      val tasks = SparkPrivates.plannedSizes(application.context, shuffle).sum / (48 << 10)
-      application.context.range(0, 1, 1, tasks.toInt).count()
-      Seq(sums.values.sum())
-  })
-
   val All: Seq[SizedJob] = Seq(HintedHashJoin, JoinStrategy, SkewedJoin, SkewAmongMany,
-    rebalancedWrite("500k"), LargeCollect, ThreadWithoutOurJar, SortWriter)
+    rebalancedWrite("500k"), LargeCollect, ThreadWithoutOurJar)
 }

@@ -34,7 +34,7 @@ class UnfitSuite extends SparkSuite {
       }
     }
 
-  unfit("without the sizes, shuffles stay as they are", "shuffle/sort/ShuffleExternalSorter", "spills")(
+  unfit("without its own writer, shuffles stay as they are", "sql/execution/UnsafeRowSerializer", "numFields")(
     "spills true, shuffles false, shuffles with stored sizes true")
 
   unfit("without the codec, everything does", "serializer/SerializerManager", "compressionCodec")(

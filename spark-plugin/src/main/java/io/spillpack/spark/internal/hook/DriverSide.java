@@ -1,5 +1,6 @@
 package io.spillpack.spark.internal.hook;
 
+import io.spillpack.spark.internal.ShuffleInternals;
 import io.spillpack.spark.internal.SparkInternals;
 import io.spillpack.spark.internal.SparkInternals.Fit;
 import io.spillpack.spark.internal.plan.PlanExtension;
@@ -86,7 +87,7 @@ public final class DriverSide implements DriverPlugin {
     }
     if (isEnabled) {
       // Spark 4 has no shuffle manager yet when it starts its plugins.
-      warnIfForeign(SparkInternals.shuffleManager(spark.env()));
+      warnIfForeign(ShuffleInternals.shuffleManager(spark.env()));
     }
     Gauges.register(context.metricRegistry(), "application", ledger::total);
     if (spark.isLocal()) {
@@ -127,7 +128,7 @@ public final class DriverSide implements DriverPlugin {
   }
 
   private static void warnIfForeign(@Nullable Object manager) {
-    if (manager != null && !SizingShuffleManager.isSparks(manager)) {
+    if (manager != null && !RoutingShuffleManager.isSparks(manager)) {
       LOG.warn(
           "Shuffles bypass Spillpack, because the shuffle manager is {}. Those that fall back to"
               + " Spark's own shuffle stay in your own codec unless"

@@ -41,7 +41,7 @@ public final class ExecutorSide implements ExecutorPlugin {
       SparkInternals.setCodec(
           SparkEnv.get().serializerManager(), RoutingCodec.ofPlugin(context.conf()));
     }
-    mustWrapShuffleManager = fit == Fit.CODEC_AND_SIZES;
+    mustWrapShuffleManager = fit == Fit.CODEC_AND_SHUFFLE;
     TOTAL.set(Usage.NONE);
     // In local mode the driver does this later, once the application has an id for the names.
     if (!context.executorID().equals("driver")) {
@@ -59,7 +59,7 @@ public final class ExecutorSide implements ExecutorPlugin {
   @Override
   public void onTaskStart() {
     if (mustWrapShuffleManager) {
-      SizingShuffleManager.install(SparkEnv.get());
+      RoutingShuffleManager.install(SparkEnv.get());
       mustWrapShuffleManager = false;
     }
   }

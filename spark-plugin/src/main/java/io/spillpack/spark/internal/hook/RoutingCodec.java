@@ -14,7 +14,6 @@ import io.spillpack.stream.internal.StreamSaving;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.io.LZ4CompressionCodec;
@@ -75,9 +74,8 @@ public final class RoutingCodec extends LZ4CompressionCodec {
           : ours(sink, compression.get(), statistics, Listener.NONE);
     }
     return destination == Destination.SHUFFLE
-        ? estimated(sink, compression, isDryRun, task.shuffle(), MapOutput.listener())
-        : estimated(
-            task.trackSpill(sink, current), compression, isDryRun, task.spill(), saving -> {});
+        ? estimated(sink, compression, isDryRun, task.shuffle())
+        : estimated(task.trackSpill(sink, current), compression, isDryRun, task.spill());
   }
 
   @Override
@@ -87,20 +85,16 @@ public final class RoutingCodec extends LZ4CompressionCodec {
         source, stock, context == null ? outsideTasks() : TaskScope.of(context).statistics());
   }
 
-  /** A shuffle whose sizes nobody will correct is ours only if the user has accepted that. */
+  /** A shuffle whose sizes a planner may read is ours only if the user has accepted that. */
   private boolean mayWriteShuffle(Settings current) {
     return isNamed
-        || MapOutput.isBeingWritten()
+        || CodecShuffleWriter.isWritingOnThisThread()
         || (SparkSettings.plannerSeesStoredSizes(current) && !stock.decodesSpillsToMerge());
   }
 
   /** Writes with one codec, and estimates what the other would have written. */
   private OutputStream estimated(
-      OutputStream sink,
-      Optional<Compression> compression,
-      boolean isDryRun,
-      Account account,
-      LongConsumer saved) {
+      OutputStream sink, Optional<Compression> compression, boolean isDryRun, Account account) {
     if (compression.isEmpty() || isDryRun) {
       StockOutputStream users = new StockOutputStream(sink, stock.users(), account.statistics());
       return compression.isEmpty()
@@ -108,7 +102,7 @@ public final class RoutingCodec extends LZ4CompressionCodec {
           : new DryRunOutputStream(users, account.dryRun(compression.get()));
     }
     StreamSaving saving =
-        new StreamSaving(account.estimator(stock::newEstimator), saved.andThen(account::addSaving));
+        new StreamSaving(account.estimator(stock::newEstimator), account::addSaving);
     return ours(sink, compression.get(), account.statistics(), saving);
   }
 

@@ -1,0 +1,71 @@
+package io.spillpack.spark.internal.shuffle;
+
+import io.spillpack.spark.internal.memory.OperatorMemory;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryManager;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.unsafe.memory.MemoryBlock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the writer asks for task memory. Spark's bypass writer takes none, so in its place we take
+ * only what is free: the operators below must not spill where they would not on stock.
+ */
+final class ShuffleMemory {
+  private final OperatorMemory memory;
+  private final MemoryManager executor = SparkEnv.get().memoryManager();
+  private final long taskId;
+  private final boolean mayPushOthersOut;
+
+  ShuffleMemory(OperatorMemory memory, TaskContext task, boolean mayPushOthersOut) {
+    this.memory = memory;
+    this.taskId = task.taskAttemptId();
+    this.mayPushOthersOut = mayPushOthersOut;
+  }
+
+  boolean hasPagesOnHeap() {
+    return memory.pages().getMode() == MemoryMode.ON_HEAP;
+  }
+
+  boolean reserveHeap(long bytes) {
+    return (mayPushOthersOut || isFree(bytes, MemoryMode.ON_HEAP)) && memory.heap().reserve(bytes);
+  }
+
+  /** Reserves memory that the writer can do without. */
+  boolean reserveFreeHeap(long bytes) {
+    return isFree(bytes, MemoryMode.ON_HEAP) && memory.heap().reserve(bytes);
+  }
+
+  void releaseHeap(long bytes) {
+    memory.heap().release(bytes);
+  }
+
+  /**
+   * Returns a page, or null if Spark has none.
+   *
+   * @param isNeeded whether to go outside Spark's accounts rather than return null
+   */
+  @Nullable MemoryBlock allocatePage(int bytes, boolean isNeeded) {
+    boolean mayAsk = mayPushOthersOut || isFree(bytes, memory.pages().getMode());
+    MemoryBlock page = mayAsk ? memory.allocatePage(bytes, bytes) : null;
+    return page == null && isNeeded
+        ? MemoryBlock.fromLongArray(new long[bytes / Long.BYTES])
+        : page;
+  }
+
+  void freePage(MemoryBlock page) {
+    if (page.pageNumber != MemoryBlock.NO_PAGE_NUMBER) {
+      memory.freePage(page);
+    }
+  }
+
+  /** Unlike the task's manager, the executor's makes nobody spill. */
+  private boolean isFree(long bytes, MemoryMode mode) {
+    long granted = executor.acquireExecutionMemory(bytes, taskId, mode);
+    if (granted > 0) {
+      executor.releaseExecutionMemory(granted, taskId, mode);
+    }
+    return granted == bytes;
+  }
+}
