@@ -66,6 +66,11 @@ field() {
 }
 
 attribute 1 | bin/spillpack toast decode - - | cmp - <(printf 'spill %.0s' {1..1000})
+for format in 'aligned -P linestyle=unicode -P border=2' 'wrapped -P columns=40' csv; do
+  # shellcheck disable=SC2086 # The format brings options with it.
+  psql -X -P format=$format -c '\timing' -c "select lp, t_attrs[1], lp_len from heap_page_item_attrs(get_raw_page('t', 0), 't')" |
+    bin/spillpack toast decode - - | cmp - <(printf 'spill %.0s' {1..1000})
+done
 column=1
 for method in pglz lz4 none; do
   status=0 column=$((column + 1))

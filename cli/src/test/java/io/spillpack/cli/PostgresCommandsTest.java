@@ -8,9 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillpack.cli.io.Input;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +111,59 @@ class PostgresCommandsTest extends CommandTest {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        " v\n---\n \\x0d68656c6c6f\n(1 row)\n\nTime: 1104.927 ms (00:01.105)\n",
+        "┌───┐\n│ v │\n├───┤\n│ \\x0d68656c6c6f │\n└───┘\n(1 row)\n",
+        " v\n---\n \\x0d6865.\n.6c6c6f\n(1 row)\n",
+        " ab…│ \\x0d686…│ 12…\n…cd │…56c6c6f │…34\n",
+        " ab | \\x0d686 | 12\n cd ; 56c6c6f ; 34\n",
+        " id | v | size\n----+---+---\n 12 | \\x0d68656c6c6f | 16\n",
+        "v    | \\x0d68656c6c6f\nface | 16\n",
+        "12 \\x0d68656c6c6f 16\n",
+        "id,v,size\n12,\\x0d68656c6c6f,16\n"
+      })
+  void findsTheValueInAnyTable(String table) {
+    Outcome outcome = pipe(table.getBytes(UTF_8), "toast", "decode", "-", "-");
+    assertThat(outcome.failed(0, "an uncompressed value").text()).isEqualTo("hello");
+  }
+
+  @Test
+  void chunksInAnotherSpellingAreNotCopiedAsTheValue() throws IOException {
+    byte[] value = vector("text-3k.raw");
+    String words = "word ".repeat(600);
+    Map.of(
+            HexFormat.of().formatHex(value),
+            "without encode()",
+            HexFormat.of().formatHex(value) + "\n",
+            "without encode()",
+            Base64.getMimeEncoder().encodeToString(value) + "\n",
+            "without encode()",
+            "\\244\\014\\000\\000" + words,
+            "escape format",
+            words + "\n",
+            "bytea_output = 'hex'",
+            "\n",
+            "not NULL")
+        .forEach(
+            (text, cause) -> {
+              Outcome outcome = pipe(text.getBytes(UTF_8), "toast", "decode", "--chunks", "-", "-");
+              assertThat(outcome.failed(3, cause).output).isEmpty();
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0xFEFF, 0xFFFE, 0x1FEFF, 0x1FFFE})
+  void chunksThatStartLikeAByteOrderMarkAreNoText(int length) {
+    byte[] raw = "a".repeat(length).getBytes(UTF_8);
+    byte[] stream = pipe(raw, "pglz", "encode", "-", "-").succeeded().output;
+    ByteBuffer chunks = ByteBuffer.allocate(4 + stream.length).order(ByteOrder.LITTLE_ENDIAN);
+    chunks.putInt(length).put(stream);
+    assertThat(pipe(chunks.array(), "toast", "decode", "--chunks", "-", "-").succeeded().output)
+        .isEqualTo(raw);
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =
@@ -117,6 +174,7 @@ class PostgresCommandsTest extends CommandTest {
           \\x3200000004000000024100         | a length of 12 bytes, found 11
           \\x32000000040000000241g001       | offset 22: expected a hex digit, found 'g'
           \\x320000000400000002410001 \\x32 | one value at a time
+          \\x3200000004.                     | does not go on below
           \\x320000000400008002410001       | method 2
           """)
   void badHexNamesItsFault(String text, String cause) {

@@ -24,9 +24,6 @@ public final class ToastCommand {
           "Reads a value, as bytes or as the \\x... that psql prints. Of a TOAST pointer, prints"
               + " the fields.")
   public static final class Decode extends Conversion {
-    /** Shorter text is more likely to be psql's answer to a query that found no chunks. */
-    private static final int LEAST_TEXT_IN_CHUNKS = 256;
-
     @Option(
         names = "--chunks",
         description = "IN is the value's chunks from a TOAST table, joined in order.")
@@ -39,9 +36,9 @@ public final class ToastCommand {
     @Override
     protected void convert(Input input, OutputStream output) throws IOException {
       byte[] given = input.readWhole();
-      boolean isValue =
-          chunks && given.length >= LEAST_TEXT_IN_CHUNKS && PsqlHex.isPlainText(given);
-      byte[] bytes = isValue ? given : PsqlHex.decodeIfText(given);
+      PsqlOutput text = PsqlOutput.of(given);
+      boolean isValue = chunks && text != null && text.isOtherText();
+      byte[] bytes = text == null || isValue ? given : text.value();
       if (ToastPointer.is(bytes)) {
         Output.standard(streams).write(new ToastPointer(bytes).describe().getBytes(UTF_8));
         throw new Refusal(
@@ -58,7 +55,7 @@ public final class ToastCommand {
 
     private void decodeChunks(byte[] bytes, boolean isText, Input input, OutputStream output)
         throws IOException {
-      if (isText || !ToastChunks.areCompressed(bytes)) {
+      if (!ToastChunks.areCompressed(bytes)) {
         streams.say(
             input.name()
                 + " holds the chunks of an uncompressed value, which are the value itself"
