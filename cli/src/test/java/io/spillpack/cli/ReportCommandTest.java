@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.ning.compress.lzf.LZFInputStream;
+import com.ning.compress.lzf.LZFOutputStream;
 import io.spillpack.cli.race.Contender;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -16,9 +19,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Works on made-up logs. it/report.sh has Spark write real ones. */
@@ -29,10 +35,14 @@ class ReportCommandTest extends CommandTest {
   private static final Map<String, Integer> DRY_RUN =
       Map.of("spill.storedBytes", 5000, "spill.stockBytes", 5000, "spill.dryRunBytes", 1000);
 
+  private static final Contender GZIP =
+      new Contender("gzip", GZIPOutputStream::new, GZIPInputStream::new);
+
   static Stream<Named<Contender>> codecs() {
     return Stream.of(
             new Contender("plain", sink -> sink, source -> source),
-            new Contender("gzip", GZIPOutputStream::new, GZIPInputStream::new),
+            GZIP,
+            new Contender("lzf", LZFOutputStream::new, LZFInputStream::new),
             Contender.STOCK_LZ4,
             Contender.STOCK_ZSTD,
             Contender.STOCK_SNAPPY)
@@ -119,6 +129,7 @@ class ReportCommandTest extends CommandTest {
     Path first = log("eventlog_v2_app/events_8_app", start("on") + task(0, ON));
     log("eventlog_v2_app/events_9_app.compact", start("on") + task(1, ON));
     log("eventlog_v2_app/events_10_app", task(2, ON) + "{\"Event\":\"Spark");
+    log("eventlog_v2_app/events_10_app.compact.inprogress", start("on"));
     log("eventlog_v2_app/appstatus_app.inprogress", "");
     log("eventlog_v2_app/.events_10_app.crc", "crc");
     assertThat(saved(directory)).isEqualTo(saved(first)).isEqualTo(1200);
@@ -131,7 +142,7 @@ class ReportCommandTest extends CommandTest {
     Path garbled = log("garbled.inprogress", start("on") + "{\"Event\":]\n" + task(0, ON));
     Path text = log("notes.txt", "hello\n");
     Path gap = log("eventlog_v2_app/events_2_app", END).getParent();
-    Path lzf = log("log.lzf", "ZV");
+    Path zip = log("logs.zip", "PK\3\4 and no more");
 
     Outcome outcome = run("report", "--json", directory);
 
@@ -141,9 +152,84 @@ class ReportCommandTest extends CommandTest {
             garbled + ": it is damaged or cut short at line 2",
             text + ": it is no Spark event log",
             gap + ": its file events_1 is missing",
-            lzf + ": it is compressed with lzf");
+            zip + ": it is a zip that is damaged");
     assertThat(outcome.json().getAsJsonArray("skipped")).hasSize(4);
     assertThat(outcome.json().get("savedBytes").getAsInt()).isEqualTo(600);
+  }
+
+  @Test
+  void anApplicationCountsOnceByItsFullestCopy() throws IOException {
+    String whole = start("on") + task(0, ON) + task(1, ON) + END;
+    Path stale = log("a/app.inprogress", start("on") + task(0, ON));
+    Path kept = log("b/app", whole);
+    file("c/renamed.gz", gzip(whole));
+    log("d/events_2_app.compact", start("on") + task(1, ON) + END);
+    log("other-attempt", whole.replace("\"App ID\"", "\"App Attempt ID\":\"2\",\"App ID\""));
+    log("other-cluster", whole.replace("\"App ID\"", "\"Timestamp\":7,\"App ID\""));
+
+    Outcome outcome = run("report", "--json", directory);
+
+    assertThat(outcome.errors).hasLineCount(3).contains(stale + ": it is a copy of " + kept);
+    assertThat(applications(outcome.json())).hasSize(3);
+    assertThat(outcome.json().get("savedBytes").getAsInt()).isEqualTo(3 * 1200);
+  }
+
+  @Test
+  void thePiecesOfDatabricksAreOneLogAndNoneMayBeMissing() throws IOException {
+    String piece = "{\"Event\":\"DBCEventLoggingListenerMetadata\",\"Rollover Number\":%d}\n";
+    file("eventlog-2026-01-31--23-50.gz", gzip(piece.formatted(0) + start("on") + task(0, ON)));
+    Path second = file("eventlog-2026-02-01--00-00.gz", gzip(piece.formatted(1) + task(1, ON)));
+    Path last = log("eventlog", piece.formatted(2) + task(2, ON) + "{\"Event\":\"Spark");
+    assertThat(saved(directory)).isEqualTo(saved(last)).isEqualTo(1800);
+
+    Files.delete(second);
+    assertThat(run("report", directory).errors).contains("piece 2 starts where 1 is due");
+  }
+
+  @Test
+  void theHistoryServersZipIsSearchedAsADirectoryIs() throws IOException {
+    Path download = directory.resolve("download");
+    try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(download))) {
+      for (Map.Entry<String, byte[]> entry :
+          Map.of(
+                  "app-one.gz", gzip(start("one") + task(0, ON) + END),
+                  "eventlog_v2_two/events_1_two", (start("two") + task(0, ON)).getBytes(UTF_8),
+                  "eventlog_v2_two/events_2_two", (task(1, ON) + END).getBytes(UTF_8))
+              .entrySet()) {
+        zip.putNextEntry(new ZipEntry(entry.getKey()));
+        zip.write(entry.getValue());
+      }
+    }
+    assertThat(saved(directory)).isEqualTo(saved(download)).isEqualTo(1800);
+    assertThat(pipe(Files.readAllBytes(download), "report", "-").errors).contains("zip in a pipe");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "Value":"400"              | "Value":"many"               | spillpack.shuffle.storedBytes
+          "Value":"400"              | "Value":null                 | spillpack.shuffle.storedBytes
+          "Value":"400"              | "Update":"400"               | spillpack.shuffle.storedBytes
+          "Disk Bytes Spilled":30    | "Disk Bytes Spilled":null    | Disk Bytes Spilled
+          "Shuffle Bytes Written":70 | "Shuffle Bytes Written":-1   | Shuffle Bytes Written
+          "Shuffle Bytes Written":70 | "Shuffle Records Written":70 | Shuffle Bytes Written
+          "Stage ID":0               | "Stage":0                    | Stage ID
+          """)
+  void aFigureThatCannotBeReadIsAnError(String sound, String unreadable, String figure)
+      throws IOException {
+    Outcome outcome =
+        run("report", log("log", start("on") + task(0, ON).replace(sound, unreadable) + END));
+    assertThat(outcome.status).isEqualTo(3);
+    assertThat(outcome.errors).contains("at line 2, the figure '" + figure + "'");
+  }
+
+  @Test
+  void anAccumulatorsValueMayComeBeforeItsName() throws IOException {
+    String task = task(0, ON).replaceAll("(\"Name\":\"[^\"]+\"),(\"Value\":\"\\d+\")", "$2,$1");
+    assertThat(task).contains("{\"Value\"");
+    assertThat(saved(log("log", start("on") + task + END))).isEqualTo(600);
   }
 
   @Test
@@ -172,6 +258,10 @@ class ReportCommandTest extends CommandTest {
 
   private Path log(String name, String events) throws IOException {
     return file(name, events.getBytes(UTF_8));
+  }
+
+  private static byte[] gzip(String events) throws IOException {
+    return compress(GZIP, events.getBytes(UTF_8));
   }
 
   private static String start(String name) {

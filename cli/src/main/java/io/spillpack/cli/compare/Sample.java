@@ -191,7 +191,7 @@ final class Sample {
       Source file, long end, StreamReader reader, Map<Part, Long> rawBytes, Progress progress)
       throws IOException {
     Runnable takeBack = () -> {};
-    try (Input input = Input.open(file.path.toString(), streams)) {
+    try (Input input = Input.open(file.path, streams)) {
       boolean isChannel = input.name().endsWith(FLINK_CHANNEL) && input.peek(1).length > 0;
       Format format = isChannel ? Format.ofChannel(input) : Format.of(input);
       if (format == null) {

@@ -7,6 +7,9 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 
 /** A file, a pipe or standard input, which knows its position and puts its name in its errors. */
@@ -38,6 +41,18 @@ public final class Input extends InputStream {
       return new Input(argument, file.length(), new FileInputStream(file));
     } catch (IOException failure) {
       throw new FileFailure("read", argument, failure);
+    }
+  }
+
+  /** Opens a path, which may lie in an archive. */
+  public static Input open(Path file, StandardStreams streams) throws IOException {
+    if (file.getFileSystem().equals(FileSystems.getDefault())) {
+      return open(file.toString(), streams);
+    }
+    try {
+      return new Input(file.toString(), Files.size(file), Files.newInputStream(file));
+    } catch (IOException failure) {
+      throw new FileFailure("read", file.toString(), failure);
     }
   }
 

@@ -3,6 +3,7 @@ package io.spillpack.cli.report;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,11 @@ final class Application {
   /** The highest value so far of each figure, by stage, the least recently seen first. */
   private final Map<Long, Map<Accumulator, Long>> stages = new LinkedHashMap<>(16, 0.75f, true);
 
-  private boolean hasEvents;
+  /** Spark's id with the time of the start, since two clusters can give out the same id. */
+  private @Nullable List<String> identity;
+
+  private long events;
+  private long pieces;
   private boolean hasTasks;
   private long taskShuffleBytes;
   private long taskSpillBytes;
@@ -58,22 +63,32 @@ final class Application {
     this.id = String.valueOf(log.getFileName()).replaceFirst("^eventlog_v2_|\\..*", "");
   }
 
-  void add(Event event) {
-    hasEvents = true;
+  void add(Event event) throws Event.Unusable {
     switch (event.text(Event.TYPE)) {
       case "SparkListenerApplicationStart":
         name = event.text(Event.NAME);
         id = event.text(Event.ID).isEmpty() ? id : event.text(Event.ID);
         attempt = event.text(Event.ATTEMPT);
+        if (!event.text(Event.ID).isEmpty()) {
+          identity = List.of(id, attempt, name, event.text(Event.TIME));
+        }
+        break;
+      case "DBCEventLoggingListenerMetadata":
+        if (event.hasNumber(Event.PIECE) && event.number(Event.PIECE) != pieces++) {
+          throw new Event.Unusable(
+              "piece " + event.number(Event.PIECE) + " starts where " + (pieces - 1) + " is due");
+        }
         break;
       case "SparkListenerApplicationEnd":
         ended = true;
         break;
       case "SparkListenerTaskEnd":
-        hasTasks = true;
         if (event.text(Event.REASON).equals("Success")) {
-          taskShuffleBytes += event.number(Event.SHUFFLE_BYTES);
-          taskSpillBytes += event.number(Event.SPILL_BYTES);
+          if (event.hasNumber(Event.SHUFFLE_BYTES) || event.hasNumber(Event.SPILL_BYTES)) {
+            hasTasks = true;
+            taskShuffleBytes += event.number(Event.SHUFFLE_BYTES);
+            taskSpillBytes += event.number(Event.SPILL_BYTES);
+          }
           addFigures(event);
         }
         break;
@@ -83,6 +98,7 @@ final class Application {
       default:
         break;
     }
+    events++;
   }
 
   /** Frees what only further events would need, so that a fleet's logs fit into memory. */
@@ -91,7 +107,18 @@ final class Application {
   }
 
   boolean hasEvents() {
-    return hasEvents;
+    return events > 0;
+  }
+
+  /** Returns what every copy of this log has in common, and no other log. */
+  Object identity() {
+    return identity == null ? this : identity;
+  }
+
+  /** Of two copies of a log, returns whether this one tells more. */
+  boolean isFullerThan(Application other) {
+    boolean whole = ended && !compacted;
+    return whole == (other.ended && !other.compacted) ? events > other.events : whole;
   }
 
   Mode mode() {
@@ -156,7 +183,7 @@ final class Application {
    * Each task and each attempt of a stage repeats the stage's running total, so only growth counts.
    * Reading the tasks too gives figures for a stage that is still running.
    */
-  private void addFigures(Event event) {
+  private void addFigures(Event event) throws Event.Unusable {
     Map<Accumulator, Long> stage =
         stages.computeIfAbsent(
             event.number(Event.STAGE), unused -> new EnumMap<>(Accumulator.class));

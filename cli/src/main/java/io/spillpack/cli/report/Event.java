@@ -5,6 +5,7 @@ import com.google.gson.stream.JsonToken;
 import com.google.gson.stream.MalformedJsonException;
 import java.io.IOException;
 import java.io.Reader;
+import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,13 +17,15 @@ final class Event {
   static final String NAME = "App Name";
   static final String ID = "App ID";
   static final String ATTEMPT = "App Attempt ID";
+  static final String TIME = "Timestamp";
+  static final String PIECE = "Rollover Number";
   static final String STAGE = "Stage ID";
   static final String REASON = "Reason";
   static final String SHUFFLE_BYTES = "Shuffle Bytes Written";
   static final String SPILL_BYTES = "Disk Bytes Spilled";
 
-  private static final Set<String> TEXTS = Set.of(TYPE, NAME, ID, ATTEMPT, REASON);
-  private static final Set<String> NUMBERS = Set.of(STAGE, SHUFFLE_BYTES, SPILL_BYTES);
+  private static final Set<String> TEXTS = Set.of(TYPE, NAME, ID, ATTEMPT, TIME, REASON);
+  private static final Set<String> NUMBERS = Set.of(PIECE, STAGE, SHUFFLE_BYTES, SPILL_BYTES);
 
   /** The objects that hold those fields. No name occurs in two of them with different meanings. */
   private static final Set<String> OBJECTS =
@@ -32,7 +35,16 @@ final class Event {
   final Map<Accumulator, Long> figures = new EnumMap<>(Accumulator.class);
 
   private final Map<String, String> texts = new HashMap<>();
-  private final Map<String, Long> numbers = new HashMap<>();
+  private final Map<String, String> numbers = new HashMap<>();
+
+  /** The line is sound JSON, but to go on would give a wrong total. */
+  static final class Unusable extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    Unusable(String reason) {
+      super(reason);
+    }
+  }
 
   private Event() {}
 
@@ -52,8 +64,12 @@ final class Event {
     return texts.getOrDefault(field, "");
   }
 
-  long number(String field) {
-    return numbers.getOrDefault(field, 0L);
+  boolean hasNumber(String field) {
+    return numbers.containsKey(field);
+  }
+
+  long number(String field) throws Unusable {
+    return count(field, numbers.getOrDefault(field, ""));
   }
 
   private void readObject(JsonReader json, int depth) throws IOException {
@@ -61,10 +77,10 @@ final class Event {
     while (json.hasNext()) {
       String field = json.nextName();
       JsonToken kind = json.peek();
-      if (kind == JsonToken.STRING && TEXTS.contains(field)) {
+      if (isPlain(kind) && TEXTS.contains(field)) {
         texts.put(field, json.nextString());
-      } else if (kind == JsonToken.NUMBER && NUMBERS.contains(field)) {
-        numbers.put(field, json.nextLong());
+      } else if (NUMBERS.contains(field)) {
+        numbers.put(field, readPlain(json));
       } else if (kind == JsonToken.BEGIN_OBJECT && depth < 2 && OBJECTS.contains(field)) {
         readObject(json, depth + 1);
       } else if (kind == JsonToken.BEGIN_ARRAY && field.equals("Accumulables")) {
@@ -80,20 +96,53 @@ final class Event {
     json.endObject();
   }
 
-  /** Spark writes the name first. The value of a user's accumulator may be of any size. */
+  /**
+   * The value of a user's accumulator may be of any size, so it is skipped if the name came first,
+   * as it does from Spark.
+   */
   private void readAccumulator(JsonReader json) throws IOException {
-    Accumulator accumulator = null;
+    String name = null;
+    String value = "";
     json.beginObject();
     while (json.hasNext()) {
       String field = json.nextName();
-      if (field.equals("Name") && json.peek() == JsonToken.STRING) {
-        accumulator = Accumulator.named(json.nextString());
-      } else if (field.equals("Value") && accumulator != null) {
-        figures.put(accumulator, json.nextLong());
+      if (field.equals("Name")) {
+        name = readPlain(json);
+      } else if (field.equals("Value") && (name == null || Accumulator.named(name) != null)) {
+        value = readPlain(json);
       } else {
         json.skipValue();
       }
     }
     json.endObject();
+    Accumulator accumulator = name == null ? null : Accumulator.named(name);
+    if (name != null && accumulator != null) {
+      figures.put(accumulator, count(name, value));
+    }
+  }
+
+  /** Returns a string or a number as text, and anything else as empty. */
+  private static String readPlain(JsonReader json) throws IOException {
+    if (isPlain(json.peek())) {
+      return json.nextString();
+    }
+    json.skipValue();
+    return "";
+  }
+
+  private static boolean isPlain(JsonToken kind) {
+    return kind == JsonToken.STRING || kind == JsonToken.NUMBER;
+  }
+
+  private static long count(String figure, String text) throws Unusable {
+    try {
+      long count = new BigDecimal(text).longValueExact();
+      if (count >= 0) {
+        return count;
+      }
+    } catch (NumberFormatException | ArithmeticException notWhole) {
+      // It is reported as a negative one is.
+    }
+    throw new Unusable("the figure '" + figure + "' is missing or is no count");
   }
 }

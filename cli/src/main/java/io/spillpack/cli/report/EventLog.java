@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.ning.compress.lzf.LZFInputStream;
+import com.ning.compress.lzf.util.ChunkDecoderFactory;
 import io.spillpack.cli.formats.Format;
 import io.spillpack.cli.io.FileFailure;
 import io.spillpack.cli.io.Input;
@@ -11,12 +13,14 @@ import io.spillpack.cli.io.StandardStreams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4BlockInputStream;
 import net.jpountz.lz4.LZ4Factory;
@@ -27,6 +31,12 @@ import org.xerial.snappy.SnappyInputStream;
 final class EventLog {
   private static final Pattern ROLLED = Pattern.compile("events_(\\d{1,18})_([^.]+)(\\..*)?");
   private static final Pattern STATUS = Pattern.compile("appstatus_([^.]+)(\\..*)?");
+
+  /** Databricks writes to "eventlog", and from time to time moves it to a name with the date. */
+  private static final Pattern DATABRICKS =
+      Pattern.compile("eventlog(?:-(\\d{4}-\\d\\d-\\d\\d--\\d\\d-\\d\\d))?(\\.gz)?");
+
+  private static final String ZIP_MAGIC = "PK\3\4";
   private static final String IN_PROGRESS = ".inprogress";
   private static final String COMPACTED = ".compact";
 
@@ -35,6 +45,9 @@ final class EventLog {
 
   private final NavigableMap<Long, Path> files = new TreeMap<>();
   private boolean inProgress;
+
+  /** Whether the keys of the files are their dates. Otherwise they count from one. */
+  private boolean dated;
 
   /** The number of the file that stands for all those before it. */
   private long first = 1;
@@ -47,30 +60,58 @@ final class EventLog {
 
   static boolean isPartOfRollingLog(Path file) {
     String name = String.valueOf(file.getFileName());
-    return ROLLED.matcher(name).matches() || STATUS.matcher(name).matches();
+    return Stream.of(ROLLED, STATUS, DATABRICKS).anyMatch(part -> part.matcher(name).matches());
   }
 
-  /** Adds a file to the log that it belongs to, which is new unless it is a rolling one. */
-  static void collect(Path file, Map<Path, EventLog> logs) {
+  /** Goes by the first bytes, since a download from the history server may have any name. */
+  static boolean isZip(Path file) {
+    if (!Files.isRegularFile(file)) {
+      return false;
+    }
+    try (InputStream start = Files.newInputStream(file)) {
+      return new String(start.readNBytes(ZIP_MAGIC.length()), ISO_8859_1).equals(ZIP_MAGIC);
+    } catch (IOException reportedWhenItIsRead) {
+      return false;
+    }
+  }
+
+  /**
+   * Adds a file to the log that it belongs to, which is new unless it is a rolling one.
+   *
+   * @param shown the path by which the user knows the file, which differs within an archive
+   */
+  static void collect(Path file, Path shown, Map<Path, EventLog> logs) {
     String name = String.valueOf(file.getFileName());
+    if (name.endsWith(COMPACTED + IN_PROGRESS)) {
+      // Until a compaction is whole, the files that it will replace are all still there.
+      return;
+    }
     Matcher rolled = ROLLED.matcher(name);
     Matcher status = STATUS.matcher(name);
-    Path absolute = file.toAbsolutePath().normalize();
+    Matcher databricks = DATABRICKS.matcher(name);
     EventLog log;
-    if (rolled.matches() || status.matches()) {
-      String attempt = rolled.matches() ? rolled.group(2) : status.group(1);
-      Path directory = file.getParent() == null ? Path.of(".") : file.getParent();
-      log =
-          logs.computeIfAbsent(
-              absolute.resolveSibling("events_" + attempt), unused -> new EventLog(directory));
-      if (rolled.matches()) {
-        log.add(Long.parseLong(rolled.group(1)), file);
-      }
+    if (rolled.matches()) {
+      log = rolling(shown, "events_" + rolled.group(2), logs);
+      log.add(Long.parseLong(rolled.group(1)), file);
+    } else if (status.matches()) {
+      log = rolling(shown, "events_" + status.group(1), logs);
+    } else if (databricks.matches()) {
+      String date = databricks.group(1);
+      log = rolling(shown, "eventlog", logs);
+      log.dated = true;
+      log.inProgress |= date == null;
+      log.add(date == null ? Long.MAX_VALUE : Long.parseLong(date.replace("-", "")), file);
     } else {
-      log = logs.computeIfAbsent(absolute, unused -> new EventLog(file));
+      log = logs.computeIfAbsent(shown.toAbsolutePath().normalize(), unused -> new EventLog(shown));
       log.add(1, file);
     }
     log.inProgress |= name.endsWith(IN_PROGRESS);
+  }
+
+  private static EventLog rolling(Path file, String key, Map<Path, EventLog> logs) {
+    Path directory = file.getParent() == null ? Path.of(".") : file.getParent();
+    return logs.computeIfAbsent(
+        file.toAbsolutePath().normalize().resolveSibling(key), unused -> new EventLog(directory));
   }
 
   /** Reads every event, one at a time. */
@@ -78,10 +119,10 @@ final class EventLog {
     Application application = new Application(path, compacted);
     long expected = first;
     for (Map.Entry<Long, Path> file : files.tailMap(first, true).entrySet()) {
-      if (file.getKey() != expected++) {
+      if (!dated && file.getKey() != expected++) {
         throw new IOException("its file events_" + (expected - 1) + " is missing");
       }
-      try (Input input = Input.open(file.getValue().toString(), streams)) {
+      try (Input input = Input.open(file.getValue(), streams)) {
         read(input, inProgress && file.getKey().equals(files.lastKey()), application, onEvent);
       }
     }
@@ -104,8 +145,9 @@ final class EventLog {
   /** A file that is {@code growing} may end anywhere, even within a block of its codec. */
   private void read(Input input, boolean growing, Application application, Runnable onEvent)
       throws IOException {
-    if (new String(input.peek(2), ISO_8859_1).equals("ZV")) {
-      throw new IOException("it is compressed with lzf; only zstd, lz4, snappy and gzip are read");
+    if (new String(input.peek(ZIP_MAGIC.length()), ISO_8859_1).equals(ZIP_MAGIC)) {
+      throw new IOException(
+          "it is a zip in a pipe or in another zip; save it as a file of its own");
     }
     long line = 1;
     boolean inWholeLine = false;
@@ -126,6 +168,9 @@ final class EventLog {
         return;
       }
       String place = files.size() > 1 ? " of " + input.name() : "";
+      if (failure instanceof Event.Unusable) {
+        throw new IOException("at line " + line + place + ", " + failure.getMessage(), failure);
+      }
       throw new IOException(
           line == 1 && !application.hasEvents()
               ? "it is no Spark event log, or is damaged from its start"
@@ -145,6 +190,9 @@ final class EventLog {
           .withDecompressor(LZ4Factory.fastestInstance().safeDecompressor())
           .withStopOnEmptyBlock(false)
           .build(input);
+    }
+    if (start.startsWith("ZV")) {
+      return new LZFInputStream(ChunkDecoderFactory.safeInstance(), input);
     }
     if (start.startsWith("\u0082SNAPPY")) {
       return new SnappyInputStream(input);
