@@ -6,7 +6,7 @@ import io.spillpack.codec.pglz.Pglz;
 import io.spillpack.codec.pglz.PglzStrategy;
 
 /** One pglz stream, under the strategy that the proposal for PostgreSQL's temporary files uses. */
-final class PglzCodec implements BlockCodec {
+public final class PglzCodec implements BlockCodec {
   @Override
   public int id() {
     return 5;

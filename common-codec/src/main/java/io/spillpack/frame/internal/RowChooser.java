@@ -2,6 +2,7 @@ package io.spillpack.frame.internal;
 
 import io.spillpack.Statistics;
 import io.spillpack.codec.BlockCodec;
+import io.spillpack.codec.internal.PglzCodec;
 import io.spillpack.codec.internal.rows.Finding;
 import io.spillpack.codec.internal.rows.RowCodec;
 import io.spillpack.codec.internal.rows.Survey;
@@ -22,6 +23,11 @@ import org.slf4j.LoggerFactory;
 final class RowChooser implements MethodChooser {
   /** In a block this short, the columns' headers can outweigh what they save. */
   private static final int SHORT_BLOCK = 1024;
+
+  /** pglz can beat zstd only on a short block that shrinks to less than one part in this many. */
+  private static final int WORTH_PGLZ = 4;
+
+  private static final BlockCodec PGLZ = new PglzCodec();
 
   private static final int BLOCKS_PER_TRIAL = 32;
 
@@ -94,7 +100,9 @@ final class RowChooser implements MethodChooser {
     if (rowsLength == candidates.blockLength()
         || (tryRival && candidates.blockLength() < SHORT_BLOCK)) {
       offerZstd(candidates);
-    } else if (tryRival && (blocksUntilTrial <= 0 || hasMissedRepeats(candidates))) {
+      offerPglzIfTiny(candidates);
+    } else if (tryRival
+        && (blocksUntilTrial <= 0 || paysForZeros(candidates) || hasMissedRepeats(candidates))) {
       int zstdLength = offerZstd(candidates);
       boolean clearWin = zstdLength / 4 * 3 >= rowsLength;
       hadTrial = true;
@@ -150,6 +158,23 @@ final class RowChooser implements MethodChooser {
     int length = candidates.offer(fast ? fastZstd : zstd);
     shortest = Math.min(shortest, length);
     return length;
+  }
+
+  /** zstd's own frame takes nine bytes, which shows on a sketch or two that shrink to thirty. */
+  private void offerPglzIfTiny(Candidates candidates) throws IOException {
+    if (tryRival
+        && candidates.blockLength() < SHORT_BLOCK
+        && !candidates.takesOneIn(WORTH_PGLZ)
+        && candidates.method() != rows) {
+      candidates.offer(PGLZ);
+    }
+  }
+
+  /** Catches the sketches that the row codec's survey has too few samples to be sure of. */
+  private boolean paysForZeros(Candidates candidates) {
+    return !hadTrial
+        && Survey.outweighsNonzeroBytes(
+            candidates.block(), candidates.blockOffset(), candidates.blockLength(), shortest);
   }
 
   /** Looks once for the repeats of a cross join, which start too late for a dictionary to wait. */

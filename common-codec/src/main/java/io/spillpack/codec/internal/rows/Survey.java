@@ -13,6 +13,13 @@ public final class Survey {
   /** A shorter block is over before a survey has paid for itself. */
   static final int SHORTEST_BLOCK = 2048;
 
+  // Where too few bytes are set for samples to count them, some stretches are read whole.
+  private static final int STRETCHES = 8;
+  private static final int LONGEST_STRETCH = 1024;
+
+  /** A table has a third of its bytes set, and a sketch that has seen 50 values an eighth. */
+  private static final int NEARLY_EMPTY = 6;
+
   private static final int SAMPLES = 48;
   private static final int SKETCH_WORDS = 512;
   private static final int ENTROPY_SAMPLES = 128;
@@ -43,6 +50,31 @@ public final class Survey {
       }
     }
     return plainBytes * 2 >= SAMPLES * Long.BYTES;
+  }
+
+  /**
+   * Returns whether a block is nearly all zeros, and its columns still took a quarter more than the
+   * other bytes. The few bits of a nearly empty sketch or bitmap lie anywhere in its words, so a
+   * column pays for a wide number where zstd pays for one byte and a run of zeros.
+   */
+  public static boolean outweighsNonzeroBytes(
+      byte[] block, int offset, int length, int payloadLength) {
+    int step = length / STRETCHES;
+    int stretch = Math.min(step, LONGEST_STRETCH) & -Long.BYTES;
+    int window = STRETCHES * stretch;
+    int most = window / NEARLY_EMPTY;
+    int nonzero = 0;
+    int text = 0;
+    for (int index = 0; index < STRETCHES && nonzero <= most; index++) {
+      int start = offset + index * step;
+      for (int position = start; position < start + stretch; position += Long.BYTES) {
+        long word = Bytes.getLong(block, position);
+        nonzero += Long.BYTES - zeros(word);
+        text += textBytes(word);
+      }
+    }
+    // Text may shrink to nothing, and a key's constant prefix would then hide the sketch's cost.
+    return nonzero <= most && 4L * payloadLength * window > 5L * (nonzero - text) * length;
   }
 
   /**
@@ -123,6 +155,12 @@ public final class Survey {
   /** Padding and filler have an encoding of their own, which is as fast as zstd. */
   private static boolean isLetters(long word) {
     return zeros(word & 0x60 * EACH_BYTE) == 0;
+  }
+
+  /** Returns how many ASCII letters a word has, or 0 if it is less than half text. */
+  private static int textBytes(long word) {
+    int letters = Long.BYTES - zeros(word & 0x60 * EACH_BYTE);
+    return letters >= Integer.BYTES && (word & 0x80 * EACH_BYTE) == 0 ? letters : 0;
   }
 
   private static int zeros(long word) {
