@@ -82,6 +82,9 @@ public final class LeaveEventLogs {
 
   /** Keeps the application's log as it is now, in DIRECTORY/running. */
   private void copyLogInProgress(SparkSession spark) throws Exception {
+    // Spark's lz4 holds back its last block, so a job that writes nothing pushes the query out.
+    spark.sparkContext().setJobDescription("long ".repeat(1 << 14));
+    spark.range(1).collectAsList();
     spark.sparkContext().listenerBus().waitUntilEmpty();
     String id = spark.sparkContext().applicationId();
     Path logs = directory.resolve("logs");
