@@ -14,6 +14,9 @@ final class BlockTrials {
   /** An encoder at work needs many times its block in scratch space, so few may work at once. */
   private static final Semaphore ENCODERS = new Semaphore(4);
 
+  private static final int PROBE_LENGTH = 8 << 10;
+
+  private final BlockEncoder probe = new BlockEncoder(Compression.of("lz4"), Statistics.disabled());
   private final Compression compression;
   private final SizeEstimator estimator;
 
@@ -37,20 +40,28 @@ final class BlockTrials {
   }
 
   /** Returns what Spillpack would store of a block. Few of the blocks are really encoded. */
-  double estimate(byte[] block, int length, long stockBytes) throws IOException {
-    // The user's codec holds some bytes back, so this is rough. It only sorts blocks into kinds.
-    int stockLength = (int) Math.min(length, Math.max(1, stockBytes));
-    return estimator.estimate(block, 0, length, stockLength);
+  double estimate(byte[] block, int length) throws IOException {
+    ENCODERS.acquireUninterruptibly();
+    try {
+      return estimator.estimate(block, 0, length, roughLength(block, length));
+    } finally {
+      ENCODERS.release();
+    }
+  }
+
+  /** Sorts a block among its like. The user's codec cannot, since it holds bytes back. */
+  private int roughLength(byte[] block, int length) throws IOException {
+    int probed = Math.min(length, PROBE_LENGTH);
+    int stored =
+        probe.encode(block, (length - probed) / 2, probed, 0, OutputStream.nullOutputStream());
+    return (int) ((long) length * stored / probed);
   }
 
   private long streamLength(byte[] source, int offset, int length) throws IOException {
     Statistics counted = new Statistics();
-    ENCODERS.acquireUninterruptibly();
     try (OutputStream stream =
         new SpillpackOutputStream(OutputStream.nullOutputStream(), compression, counted)) {
       stream.write(source, offset, length);
-    } finally {
-      ENCODERS.release();
     }
     return counted.storedBytes();
   }

@@ -18,10 +18,11 @@ import org.slf4j.LoggerFactory;
  *
  * <p>To <em>follow</em> a stream is to cut a copy of its bytes into the blocks that Spillpack would
  * have made, and to estimate each. That takes a block of memory, and a task may have 200 streams
- * open. So every stream starts out followed, and when the {@link SampleBudget} refuses more, the
- * shortest are dropped and from then on only counted. The longest stay, as they weigh most and may
- * hold a hot key whose rows shrink unlike the rest. The oldest stays too, to speak for the ordinary
- * streams. {@link StreamKinds} infers the others from these.
+ * open. So every stream starts out followed, and when the {@link SampleBudget} refuses more, some
+ * are dropped and from then on only counted: those that have fallen idle, as with sorted input, and
+ * the shortest. The longest stay, as they weigh most and may hold a hot key whose rows shrink unlike
+ * the rest. The oldest stays too, to speak for the ordinary streams. {@link StreamKinds} infers the
+ * others from these.
  *
  * <p>Thread-safe: one lock guards the sample and all its streams, since each may drop another.
  */
@@ -33,12 +34,18 @@ public final class TaskSample {
   /** How many times longer than a followed stream a dropped one must be, to take its place. */
   private static final int LEAD_TO_RETURN = 2;
 
+  /** The share of a dropped stream that must have been seen, to speak for the whole of it. */
+  private static final double MOST_OF_A_STREAM = 0.75;
+
   private final BlockTrials trials;
   private final SampleBudget budget;
   private final StreamKinds closed = new StreamKinds();
 
   /** The streams that hold a block, oldest first. */
   private final List<Stream> followed = new ArrayList<>();
+
+  /** The clock by which a stream is idle. */
+  private long writes;
 
   private int heldBytes;
   private boolean hasEnded;
@@ -60,7 +67,7 @@ public final class TaskSample {
   /** Gives back the blocks of any streams that are still open, and takes no more. */
   public synchronized void end() {
     hasEnded = true;
-    List.copyOf(followed).forEach(Stream::drop);
+    List.copyOf(followed).forEach(Stream::release);
     // What is left was taken for a block that the heap then refused.
     budget.giveBack(heldBytes);
     heldBytes = 0;
@@ -76,14 +83,15 @@ public final class TaskSample {
     return closed.estimate();
   }
 
-  /** Gets memory for a stream, if need be from streams that are shorter than {@code claim}. */
-  private boolean take(int bytes, Stream asker, long claim) {
+  /** Gets memory for a stream, if need be from those that are idle or shorter than its claim. */
+  private boolean take(int bytes, Stream asker, long claim) throws IOException {
     while (!budget.take(bytes, heldBytes)) {
       boolean isOldest = followed.indexOf(asker) == 0;
       Stream shortest =
           followed.stream()
               .skip(1)
-              .filter(other -> !other.equals(asker) && (isOldest || other.rawBytes < claim))
+              .filter(other -> !other.equals(asker))
+              .filter(other -> isOldest || other.rawBytes < claim || other.lastWrite < asker.lastAsked)
               .min(Comparator.comparingLong(other -> other.rawBytes))
               .orElse(null);
       if (shortest == null) {
@@ -107,18 +115,22 @@ public final class TaskSample {
   public final class Stream {
     private final LongSupplier stockBytes;
     private long rawBytes;
+    private long lastWrite;
+
+    /** When the stream last asked for memory. One with no write since then is idle to it. */
+    private long lastAsked = Long.MAX_VALUE;
+
     private boolean isClosed;
 
     private byte[] block = NO_BLOCK;
     private int filled;
-    private long stockBytesBeforeBlock;
 
     /** The first block after a return only serves to find the start of a record. */
     private boolean startsInMidRecord;
 
-    // The blocks that were estimated since the stream was last dropped.
+    // The blocks that were estimated since the stream began or last returned.
     private long estimatedRawBytes;
-    private long estimatedStockBytes;
+    private long stockBytesBeforeEstimated;
     private double estimate;
 
     private Stream(LongSupplier stockBytes) {
@@ -129,6 +141,7 @@ public final class TaskSample {
       synchronized (TaskSample.this) {
         long before = rawBytes;
         rawBytes += length;
+        lastWrite = ++writes;
         if (length == 0 || isClosed || hasEnded) {
           return;
         }
@@ -157,30 +170,35 @@ public final class TaskSample {
           giveUp(failure);
         }
         count(stockBytes.getAsLong());
-        drop();
+        release();
       }
     }
 
     private void count(long allStockBytes) {
       if (rawBytes == 0) {
         closed.addEmpty(allStockBytes);
-      } else if (estimatedRawBytes < Math.min(rawBytes, FAIR_SAMPLE / 2)) {
-        closed.addUnsampled(rawBytes, allStockBytes);
-      } else {
-        closed.addSampled(estimatedRawBytes, estimatedStockBytes, estimate);
+      } else if (block.length > 0 && estimatedRawBytes >= Math.min(rawBytes, FAIR_SAMPLE / 2)) {
+        closed.addSampled(estimatedRawBytes, allStockBytes - stockBytesBeforeEstimated, estimate);
         // What came before a return may be of another kind: the key was not yet hot.
-        closed.addUnsampled(rawBytes - estimatedRawBytes, allStockBytes - estimatedStockBytes);
+        closed.addUnsampled(rawBytes - estimatedRawBytes, stockBytesBeforeEstimated);
+      } else if ((double) estimatedRawBytes >= MOST_OF_A_STREAM * (double) rawBytes) {
+        double whole = estimate * (double) rawBytes / (double) estimatedRawBytes;
+        closed.addSampled(rawBytes, allStockBytes, whole);
+      } else {
+        closed.addUnsampled(rawBytes, allStockBytes);
       }
     }
 
     /** A key may turn hot late, so a dropped stream asks again with each block's worth of bytes. */
-    private boolean returnsAfter(long before) {
-      if (before / FAIR_SAMPLE == rawBytes / FAIR_SAMPLE) {
+    private boolean returnsAfter(long before) throws IOException {
+      if (before / FAIR_SAMPLE == rawBytes / FAIR_SAMPLE
+          || !growTo(FAIR_SAMPLE, rawBytes / LEAD_TO_RETURN)) {
         return false;
       }
       startsInMidRecord = true;
-      stockBytesBeforeBlock = stockBytes.getAsLong();
-      return growTo(FAIR_SAMPLE, rawBytes / LEAD_TO_RETURN);
+      estimatedRawBytes = 0;
+      estimate = 0;
+      return true;
     }
 
     private void copy(byte[] source, int offset, int length) throws IOException {
@@ -210,9 +228,11 @@ public final class TaskSample {
       return true;
     }
 
-    private boolean growTo(int wantedSize, long claim) {
+    private boolean growTo(int wantedSize, long claim) throws IOException {
       int size = Math.min(wantedSize, trials.blockSize());
-      if (!take(size - block.length, this, claim)) {
+      boolean isGranted = take(size - block.length, this, claim);
+      lastAsked = writes;
+      if (!isGranted) {
         return false;
       }
       if (block.length == 0) {
@@ -223,27 +243,31 @@ public final class TaskSample {
     }
 
     private void endBlock(int length) throws IOException {
-      long stockBytesNow = stockBytes.getAsLong();
-      if (!startsInMidRecord) {
-        estimate += trials.estimate(block, length, stockBytesNow - stockBytesBeforeBlock);
+      if (startsInMidRecord) {
+        startsInMidRecord = false;
+        stockBytesBeforeEstimated = stockBytes.getAsLong();
+      } else {
+        estimate += trials.estimate(block, length);
         estimatedRawBytes += length;
-        estimatedStockBytes += stockBytesNow - stockBytesBeforeBlock;
       }
-      startsInMidRecord = false;
-      stockBytesBeforeBlock = stockBytesNow;
       filled -= length;
       System.arraycopy(block, length, block, 0, filled);
     }
 
-    private void drop() {
+    /** The stream may get little more, so what it has is estimated first. */
+    private void drop() throws IOException {
+      if (filled > 0) {
+        endBlock(filled);
+      }
+      release();
+    }
+
+    private void release() {
       followed.remove(this);
       heldBytes -= block.length;
       budget.giveBack(block.length);
       block = NO_BLOCK;
       filled = 0;
-      estimatedRawBytes = 0;
-      estimatedStockBytes = 0;
-      estimate = 0;
     }
   }
 }

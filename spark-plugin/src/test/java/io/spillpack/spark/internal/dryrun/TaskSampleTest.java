@@ -65,6 +65,22 @@ class TaskSampleTest {
   }
 
   @Test
+  void streamsThatAreFilledInTurnAreFollowedInTurn() throws IOException {
+    TaskSample sample = new TaskSample(Compression.auto(), new SampleBudget(TWO_BLOCKS));
+    List<Partition> partitions = partitions(20, sample, Compression.auto());
+    for (int index = 0; index < partitions.size(); index++) {
+      for (int write = 0; write < 30; write++) {
+        partitions.get(index).write(rows(index < 10 ? 2 : 1 << 20));
+      }
+    }
+    for (Partition partition : partitions) {
+      partition.close();
+    }
+    long truth = partitions.stream().mapToLong(each -> each.ourFile.size()).sum();
+    assertThat(sample.estimate()).isCloseTo(truth, withinPercentage(5));
+  }
+
+  @Test
   void streamsThatAreNeverClosedHoldNothingAfterTheirTask() throws IOException {
     SampleBudget budget = new SampleBudget(TWO_BLOCKS);
     TaskSample sample = new TaskSample(Compression.auto(), budget);
