@@ -20,9 +20,9 @@ import org.slf4j.LoggerFactory;
  * have made, and to estimate each. That takes a block of memory, and a task may have 200 streams
  * open. So every stream starts out followed, and when the {@link SampleBudget} refuses more, some
  * are dropped and from then on only counted: those that have fallen idle, as with sorted input, and
- * the shortest. The longest stay, as they weigh most and may hold a hot key whose rows shrink unlike
- * the rest. The oldest stays too, to speak for the ordinary streams. {@link StreamKinds} infers the
- * others from these.
+ * the shortest. The longest stay, as they weigh most and may hold a hot key whose rows shrink
+ * unlike the rest. The oldest stays too, to speak for the ordinary streams. {@link StreamKinds}
+ * infers the others from these.
  *
  * <p>Thread-safe: one lock guards the sample and all its streams, since each may drop another.
  */
@@ -91,7 +91,8 @@ public final class TaskSample {
           followed.stream()
               .skip(1)
               .filter(other -> !other.equals(asker))
-              .filter(other -> isOldest || other.rawBytes < claim || other.lastWrite < asker.lastAsked)
+              .filter(
+                  other -> isOldest || other.rawBytes < claim || other.lastWrite < asker.lastAsked)
               .min(Comparator.comparingLong(other -> other.rawBytes))
               .orElse(null);
       if (shortest == null) {

@@ -1,14 +1,9 @@
 package io.spillpack.spark.internal.usage;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.Map;
 import org.apache.spark.util.AccumulatorV2;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,13 +31,7 @@ public final class StageAccumulator extends AccumulatorV2<TaskUsage, Long> {
 
   /** Packs an accumulator that the driver has registered, for the executors. */
   public String pack() {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
-      objects.writeObject(this);
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
-    return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    return Base64.getEncoder().encodeToString(Utils.serialize(this));
   }
 
   /**
@@ -63,11 +52,7 @@ public final class StageAccumulator extends AccumulatorV2<TaskUsage, Long> {
   /** Unpacking an accumulator adds it to the running task. */
   private static StageAccumulator unpack(String packed) {
     byte[] bytes = Base64.getDecoder().decode(packed);
-    try (ObjectInputStream objects = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
-      return (StageAccumulator) objects.readObject();
-    } catch (IOException | ClassNotFoundException failure) {
-      throw new IllegalStateException("cannot unpack the driver's accumulator", failure);
-    }
+    return Utils.deserialize(bytes, StageAccumulator.class.getClassLoader());
   }
 
   @Override
