@@ -54,6 +54,14 @@ class MemoryTest {
   }
 
   @Test
+  void readersLeftInTheFirstBlockOfAHistoryHoldTwoBlocks() throws Exception {
+    byte[] repeats = TestData.cycle(TestData.noise(20 * KIB, 1), 600 * KIB);
+    byte[] stream = Streams.compressLinked(repeats, Compression.auto());
+    assertThat(retainedBy(100, () -> started(Streams.open(stream))))
+        .isBetween(100L * 200 * KIB, 100L * 300 * KIB);
+  }
+
+  @Test
   void twoHundredFilesHoldAtMost32MibWhetherWrittenOrRead() throws Exception {
     try (TempFileOwner owner = owner()) {
       List<BufFile> files = new ArrayList<>();

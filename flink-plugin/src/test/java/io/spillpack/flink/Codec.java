@@ -32,6 +32,9 @@ public final class Codec {
 
   /** Returns the methods that a codec may use for a block that shrinks. */
   static Set<String> methodsOf(String codec) {
-    return codec.equals("auto") || codec.equals("rows") ? Set.of("rows", "zstd") : Set.of(codec);
+    if (codec.equals("auto")) {
+      return Set.of("rows", "zstd", "pglz");
+    }
+    return codec.equals("rows") ? Set.of("rows", "zstd") : Set.of(codec);
   }
 }

@@ -84,7 +84,8 @@ abstract class SparkSuite extends AnyFunSuite {
     val own = if (name == "auto" || name == "rows") Set("rows", "zstd") else Set(name)
     val found = files.flatMap(file => Blocks.methodsIn(Files.readAllBytes(file), usersCodec)).toSet
     assert(found.exists(own), s"no block of $name in ${files.size} files")
-    assert((found -- own - "none").isEmpty)
+    val ofShortBlocks = if (name == "auto") Set("none", "pglz") else Set("none")
+    assert((found -- own -- ofShortBlocks).isEmpty)
   }
 
   /** The messages of a failure and of its causes. */

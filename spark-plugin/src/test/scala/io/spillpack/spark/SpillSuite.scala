@@ -1,6 +1,11 @@
 package io.spillpack.spark
 
+import java.nio.file.Files
+
+import scala.util.Random
+
 import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.functions.{expr, lit}
 
 import io.spillpack.spark.Workloads._
 
@@ -24,6 +29,27 @@ class SpillSuite extends SparkSuite {
         assert(application.temporaryFiles.isEmpty)
       }
     }
+
+  test("only as many spills get history as a merge can afford to read") {
+    val affordable = (Runtime.getRuntime.maxMemory / 32 / (768 * 1024)).toInt
+    val noise = new Array[Byte](100 * 500)
+    new Random(1).nextBytes(noise)
+    val oneOfAHundred = lit(noise).substr(expr("1 + pmod(hash(id), 100) * 500"), lit(500))
+
+    withPlugin(spillEvery(500), "spark.spillpack.codec" -> "auto") { application =>
+      def linkedFilesAfter(spills: Int): Int = {
+        val count = 500L * spills + 1
+        val rows = application.session.range(0, count, 1, 1).select(expr("-id AS key"), oneOfAHundred)
+        val sorted = rows.sortWithinPartitions("key").queryExecution.toRdd.map(_.getLong(0))
+        assertSameRows(application.collectKeepingSpills(sorted), 1 - count to 0L)
+        application.spillFiles.count(file => Blocks.methodsIn(Files.readAllBytes(file)).contains("linked"))
+      }
+      assert(linkedFilesAfter(affordable + 3) == affordable)
+      assert(application.spillFiles.size == affordable + 3)
+      // The first task has given its shares back.
+      assert(linkedFilesAfter(2) == affordable + 2)
+    }
+  }
 
   private def query(statement: String)(application: Application) =
     asText(application.sql(statement))

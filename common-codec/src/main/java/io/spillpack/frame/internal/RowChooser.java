@@ -162,10 +162,8 @@ final class RowChooser implements MethodChooser {
 
   /** zstd's own frame takes nine bytes, which shows on a sketch or two that shrink to thirty. */
   private void offerPglzIfTiny(Candidates candidates) throws IOException {
-    if (tryRival
-        && candidates.blockLength() < SHORT_BLOCK
-        && !candidates.takesOneIn(WORTH_PGLZ)
-        && candidates.method() != rows) {
+    boolean rowsLost = tryRival && foundRows && candidates.method() != rows;
+    if (rowsLost && candidates.blockLength() < SHORT_BLOCK && !candidates.takesOneIn(WORTH_PGLZ)) {
       candidates.offer(PGLZ);
     }
   }

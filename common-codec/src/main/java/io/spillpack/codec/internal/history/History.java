@@ -1,11 +1,12 @@
 package io.spillpack.codec.internal.history;
 
+import io.spillpack.internal.BlockBuffers;
 import io.spillpack.internal.pool.SpareArrays;
 
 /** The last bytes of a stream's kept blocks, in a ring. Not thread-safe. */
 public final class History {
   /** The farthest that a match reaches, plus the length of its block. Stock zstd has 512 KiB. */
-  static final int LENGTH = 768 * 1024;
+  public static final int LENGTH = 768 * 1024;
 
   /** A longer block would leave too little of the ring to those before it. */
   public static final int LONGEST_BLOCK = 256 * 1024;
@@ -13,17 +14,36 @@ public final class History {
   private static final SpareArrays RINGS = new SpareArrays(LENGTH);
 
   /** Only the last {@link #kept} bytes before {@link #end} are this stream's. */
-  final byte[] ring = RINGS.take();
+  byte[] ring;
 
   /** Where the next block goes. */
   int end;
 
   private int kept;
 
-  History() {}
+  private History(byte[] ring) {
+    this.ring = ring;
+  }
 
-  /** Adds a block. */
+  static History forWriting() {
+    return new History(RINGS.take());
+  }
+
+  /**
+   * Returns a history that takes its ring only for the second block. A task may leave hundreds of
+   * streams open after their first rows, as under a limit and a coalesce.
+   */
+  static History forReading() {
+    return new History(BlockBuffers.NONE);
+  }
+
+  /** Adds a block that has been read. */
   public void keep(byte[] block, int offset, int length) {
+    if (ring.length < LENGTH) {
+      byte[] larger = kept == 0 ? new byte[length] : RINGS.take();
+      System.arraycopy(ring, 0, larger, 0, kept);
+      ring = larger;
+    }
     stage(block, offset, length);
     advance(length);
   }
@@ -58,7 +78,9 @@ public final class History {
 
   /** Gives up the ring, which no thread may touch again. */
   void recycle() {
-    RINGS.recycle(ring);
+    if (ring.length == LENGTH) {
+      RINGS.recycle(ring);
+    }
   }
 
   /** Returns the place in the ring of a position below twice its length. */

@@ -29,7 +29,7 @@ public final class MatchFinder {
 
   private static final int FIRST_FRESH_LOOK = 32;
 
-  final History history = new History();
+  final History history = History.forWriting();
 
   /** For each hash of 16 bytes, where in the ring they were last indexed. */
   private final int[] table = new int[1 << TABLE_BITS];

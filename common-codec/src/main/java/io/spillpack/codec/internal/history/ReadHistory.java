@@ -28,7 +28,7 @@ public final class ReadHistory {
   public History get() {
     History history = held.get();
     if (history == null) {
-      history = new History();
+      history = History.forReading();
       Counters.of(statistics).countBuffer(History.LENGTH);
       held.set(history);
     }

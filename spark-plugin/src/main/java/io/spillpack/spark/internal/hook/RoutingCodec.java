@@ -2,6 +2,7 @@ package io.spillpack.spark.internal.hook;
 
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.HistoryBudget;
 import io.spillpack.frame.internal.SharedBudget;
 import io.spillpack.frame.internal.StreamHistory;
 import io.spillpack.internal.settings.Settings;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.io.LZ4CompressionCodec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes each stream in our frames or with the user's own codec, by what the stream is for, and
@@ -67,15 +69,16 @@ public final class RoutingCodec extends LZ4CompressionCodec {
     }
     Optional<Compression> compression = destination.compression(current);
     boolean isDryRun = current.isDryRun();
+    HistoryBudget history = historyFor(destination, sink, task);
     if (task == null || (destination != Destination.SHUFFLE && destination != Destination.SPILL)) {
       Statistics statistics = task == null ? outsideTasks() : statisticsOf(task, destination);
       return compression.isEmpty() || isDryRun
           ? new StockOutputStream(sink, stock.users(), statistics)
-          : ours(sink, compression.get(), statistics, Listener.NONE);
+          : ours(sink, compression.get(), statistics, history, Listener.NONE);
     }
     return destination == Destination.SHUFFLE
-        ? estimated(sink, compression, isDryRun, task.shuffle())
-        : estimated(task.trackSpill(sink, current), compression, isDryRun, task.spill());
+        ? estimated(sink, compression, isDryRun, history, task.shuffle())
+        : estimated(task.trackSpill(sink, current), compression, isDryRun, history, task.spill());
   }
 
   @Override
@@ -94,7 +97,11 @@ public final class RoutingCodec extends LZ4CompressionCodec {
 
   /** Writes with one codec, and estimates what the other would have written. */
   private OutputStream estimated(
-      OutputStream sink, Optional<Compression> compression, boolean isDryRun, Account account) {
+      OutputStream sink,
+      Optional<Compression> compression,
+      boolean isDryRun,
+      @Nullable HistoryBudget history,
+      Account account) {
     if (compression.isEmpty() || isDryRun) {
       StockOutputStream users = new StockOutputStream(sink, stock.users(), account.statistics());
       return compression.isEmpty()
@@ -103,13 +110,35 @@ public final class RoutingCodec extends LZ4CompressionCodec {
     }
     StreamSaving saving =
         new StreamSaving(account.estimator(stock::newEstimator), account::addSaving);
-    return ours(sink, compression.get(), account.statistics(), saving);
+    return ours(sink, compression.get(), account.statistics(), history, saving);
   }
 
-  /** Spark reads every stream from its start, so a block may refer to those before it. */
+  /**
+   * Spark reads every stream from its start, so a block may refer to those before it, if the
+   * readers can afford the history. Returns null where it is not known how many of them are open at
+   * once.
+   */
+  private static @Nullable HistoryBudget historyFor(
+      Destination destination, OutputStream sink, @Nullable TaskScope task) {
+    switch (destination) {
+      case SHUFFLE:
+      case CACHE:
+        // A task reads the streams of a shuffle, or of a cached block, one after another.
+        return SharedBudget.OF_JVM;
+      case SPILL:
+        return task == null ? null : task.historyOfSpill(sink);
+      default:
+        return null;
+    }
+  }
+
   private static OutputStream ours(
-      OutputStream sink, Compression compression, Statistics statistics, Listener listener) {
-    StreamHistory history = new StreamHistory(SharedBudget.OF_JVM, statistics);
+      OutputStream sink,
+      Compression compression,
+      Statistics statistics,
+      @Nullable HistoryBudget budget,
+      Listener listener) {
+    StreamHistory history = budget == null ? null : new StreamHistory(budget, statistics);
     return new FrameOutputStream(sink, compression, statistics, history, listener);
   }
 

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.spillpack.Statistics;
 import io.spillpack.file.TempFileOwner;
+import io.spillpack.frame.internal.HistoryBudget;
 import io.spillpack.internal.settings.Settings;
+import io.spillpack.spark.internal.SparkInternals;
 import io.spillpack.spark.internal.usage.TaskUsage;
 import io.spillpack.spark.internal.usage.Usage;
 import java.io.File;
@@ -17,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.storage.DiskBlockObjectWriter;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,6 +46,7 @@ public final class TaskScope implements TaskCompletionListener {
   private final Account spill = new Account(all);
   private final Statistics cache = new Statistics(all);
   private final SpillFiles spills;
+  private final SpillHistories histories = new SpillHistories();
   private Usage spilledJoins = Usage.NONE;
   private @Nullable SparkSettings base;
   private @Nullable Settings settings;
@@ -110,6 +114,12 @@ public final class TaskScope implements TaskCompletionListener {
     return spills.track(sink, files(taskSettings), taskSettings);
   }
 
+  /** Returns the budget for a spill's history, or null if this Spark does not show its file. */
+  public @Nullable HistoryBudget historyOfSpill(OutputStream sink) {
+    DiskBlockObjectWriter writer = SparkInternals.diskWriterBehind(sink);
+    return writer == null ? null : histories.budgetOf(writer.file());
+  }
+
   /** Returns the statistics of the whole task, where reading is counted. */
   public Statistics statistics() {
     return all;
@@ -140,6 +150,7 @@ public final class TaskScope implements TaskCompletionListener {
   public void onTaskCompletion(TaskContext completed) {
     RUNNING.remove(context);
     spills.finish();
+    histories.end();
     deleteFiles();
     FALLBACKS_IN_TASKS.addAndGet(all.fallbacks());
     Usage usage =

@@ -39,10 +39,10 @@
  *   <dd>{@code PointerSlot} and {@code TimestampSlot} follow a slot to the row's variable data.
  *       {@code DerivedSlot} computes a slot from earlier ones.
  *   <dt>What the encodings share
- *   <dd>{@code Shape} and {@code EngineRowShape} guess what a schema would tell, and {@code
- *       Pointers} reads the engines' pointers, and {@code Words} copies numbers in bulk. {@code
- *       CodeTable} numbers the distinct entries of a column, and {@code RecentCodes} keeps those
- *       numbers for the columns that follow it.
+ *   <dd>{@code Shape} and {@code EngineRowShape} guess what a schema would tell, unless a {@code
+ *       SparkRowShape} knows it. {@code Pointers} reads the engines' pointers, and {@code Words}
+ *       copies numbers in bulk. {@code CodeTable} numbers the distinct entries of a column, and
+ *       {@code RecentCodes} keeps those numbers for the columns that follow it.
  * </dl>
  */
 @NullMarked
