@@ -49,9 +49,10 @@ for jar in "$artifacts"/*/"$version"/*.jar; do
 done
 expect "the licence of zstd-jni in the Flink jar" cmp "$checkout/licenses/zstd-jni.txt" \
   <(unzip -p "$(published flink .jar)" META-INF/licenses/zstd-jni.txt)
-# Another library in a jar would need a licence text of its own, and a line in NOTICE.
+# Another library in a jar would need a licence text of its own, and a line in NOTICE. A class of ours
+# that must lie in an engine's package has a name that starts with Spillpack.
 for module in codec spark flink cli; do
-  foreign=$(zipinfo -1 "$(published $module .jar)" '*.class' | sed '/^io\/spillpack\//d')
+  foreign=$(zipinfo -1 "$(published $module .jar)" '*.class' | sed -E '/^io\/spillpack\/|\/Spillpack[^/]*$/d')
   [[ $module != flink ]] || foreign=$(sed '/^META-INF\/spillpack\/zstd-jni\//d' <<<"$foreign")
   expect "no other project's classes in $module, but found $foreign" test -z "$foreign"
 done
