@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # With FULL only: on an aarch64 JDK under qemu-user, reads the golden streams and makes a round trip
 # with each codec. Every byte must be the same as on x86-64.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 if ! $FULL; then

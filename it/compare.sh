@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Runs `spillpack compare` on the shuffle and spill files of a real Spark and a real Flink. What it
 # reports for a codec must be what the engine wrote under that codec, whichever files it was given.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 scratch=$(mktemp -d)

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # The core under faults and load: real full, read-only and noexec file systems, sizes past 4 GiB,
 # crowds of threads on two JDKs, and the jar on Java 11.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 core_tests() {

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Runs the demo from another directory, as a user would. With FULL=true, at a larger scale on JDK 25
 # as well.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 checkout=$PWD

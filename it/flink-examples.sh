@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Runs the example SQL script and DataStream jobs through Flink's own clients, each of which starts
 # a cluster inside its JVM.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
-# shellcheck source=it/support/flink-home.sh
 source it/support/flink-home.sh
 
 home=$(mktemp -d)

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Runs the Flink plugin on a real standalone cluster on loopback, installed as docs/flink.md says:
 # SQL from the client, `flink run`, a TaskManager killed in mid-spill, and TaskManagers without it.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
-# shellcheck source=it/support/flink-home.sh
 source it/support/flink-home.sh
 
 ROWS=40000

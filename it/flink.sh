@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Tests the Flink plugin's built jar where `mvn verify` does not: on other Flinks, on JDK 25, under
 # each codec, against stock Flink on TPC-H and random schemas, and on a Flink that is too old.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 REPORTS=flink-plugin/target/failsafe-reports

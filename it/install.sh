@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Deploys a copy of the sources to a file repository, checks the artifacts, and installs them as a
 # user would, working outside the checkout.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 need_debian iproute2 unzip

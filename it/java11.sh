@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Runs the shipped jars on Java 11: the command line's archive, and a spilling join in Spark 3.5 and
 # in Flink 1.20, whose jobs are programs in it/java11 because the suites need Java 17.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 java11=$(jdk_home 11)

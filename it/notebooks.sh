@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Runs the notebooks, whose cells assert what their text claims.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 for notebook in examples/notebooks/*.ipynb; do

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # With FULL only: runs one job with and without the Spark plugin under Spark Connect, under Comet,
 # and on YARN with the external shuffle service and push-based shuffle.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 $FULL || exit 0

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Holds pglz and TOAST to PostgreSQL itself: a live server (Debian's), and for what SQL cannot reach,
 # the compiled library (conda-forge's).
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 if [[ $(uname -m) != x86_64 ]]; then

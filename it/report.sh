@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Runs `spillpack report` on the event logs of a real Spark: plain, lz4, snappy and rolling zstd,
 # finished and in progress. Each application runs the same query, so the stock one is the truth.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 need_debian jq

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Compares whole results with stock Spark's on TPC-H, TPC-DS and random schemas, with spills forced:
 # a slice of the queries, or with FULL all of them, and all again under the hash join.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 SPILLPACK_TEST_QUERIES=$(tpc_queries)

@@ -2,7 +2,6 @@
 # Tests the built Spark jar where `mvn verify` does not: on Spark 3.5 with Iceberg and Delta, in a
 # browser, with executors in JVMs of their own, and with the compiler and collector that users run.
 # With FULL, the suites run on every supported Spark and under each codec.
-# shellcheck source=it/support/lib.sh
 source it/support/lib.sh
 
 need_debian chromium

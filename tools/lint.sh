@@ -2,7 +2,6 @@
 # Lints the shell scripts, the workflows and the Python, notebooks included.
 # Maven lints the Java and the Scala.
 set -euo pipefail
-# shellcheck source=tools/tools.sh
 source tools/tools.sh
 
 need_debian shellcheck

@@ -1,8 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # part is set by bench/run.
 # streaming jobs on Flink against stock: bytes, throughput and latency (needs Linux and iproute2)
 # It takes a codec in place of auto, and then any of the names in StreamingQuery in place of all.
-# shellcheck source=bench/engines.sh
-source bench/engines.sh
 rerun_in_namespace --net "$@"
 
 ip link set lo up

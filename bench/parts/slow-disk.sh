@@ -1,7 +1,5 @@
 # shellcheck shell=bash
 # Flink's spilling hash join on a disk that writes 50 MB/s (needs root, and cgroup v1)
-# shellcheck source=bench/engines.sh
-source bench/engines.sh
 options=(--engines flink --workloads "A,lineitem" --scale 4 --warm-ups 2 --rounds 3 "$@")
 throttle=/sys/fs/cgroup/blkio/blkio.throttle.write_bps_device
 [[ -w $throttle ]] || { echo "slow-disk needs root, and cgroup v1's $throttle" >&2 && exit 1; }

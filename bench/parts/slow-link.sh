@@ -1,7 +1,5 @@
 # shellcheck shell=bash
 # whole queries over a 100 Mbit link (needs Linux and iproute2)
-# shellcheck source=bench/engines.sh
-source bench/engines.sh
 options=(--engines "spark,flink" --workloads lineitem --scale 10 --warm-ups 3 --rounds 3 "$@")
 rerun_in_namespace --net "${options[@]}"
 

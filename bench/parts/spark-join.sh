@@ -1,6 +1,4 @@
 # shellcheck shell=bash
 # Spark's hybrid hash join against stock's merge join, when both spill; takes the rounds
-# shellcheck source=bench/engines.sh
-source bench/engines.sh
 build_engines
 run_class io.spillpack.benchmarks.SparkJoins spark-join "${1:-3}"
