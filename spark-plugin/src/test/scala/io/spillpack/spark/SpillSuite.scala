@@ -31,7 +31,7 @@ class SpillSuite extends SparkSuite {
     }
 
   test("only as many spills get history as a merge can afford to read") {
-    val affordable = (Runtime.getRuntime.maxMemory / 32 / (768 * 1024)).toInt
+    val affordable = 16
     val noise = new Array[Byte](100 * 500)
     new Random(1).nextBytes(noise)
     val oneOfAHundred = lit(noise).substr(expr("1 + pmod(hash(id), 100) * 500"), lit(500))
@@ -46,8 +46,8 @@ class SpillSuite extends SparkSuite {
       }
       assert(linkedFilesAfter(affordable + 3) == affordable)
       assert(application.spillFiles.size == affordable + 3)
-      // The first task has given its shares back.
-      assert(linkedFilesAfter(2) == affordable + 2)
+      // Together these need more shares than any JVM has, so each task must give its own back.
+      for (tasks <- 2 to 6) assert(linkedFilesAfter(affordable) == tasks * affordable)
     }
   }
 

@@ -22,6 +22,9 @@ final class SpillHistories {
   private static final int READERS =
       (int) (Math.min(Runtime.getRuntime().maxMemory() / 32, 64 << 20) / History.LENGTH);
 
+  /** A merge of more files is heavy on the heap as it is, and other tasks want shares too. */
+  private static final int MOST_PER_TASK = 16;
+
   private static final Semaphore SHARES_OF_JVM = new Semaphore(READERS);
 
   private final Semaphore shares;
@@ -62,11 +65,11 @@ final class SpillHistories {
     if (ended || reserved.contains(file)) {
       return !ended;
     }
-    if (shares.availablePermits() == 0) {
+    if (reserved.size() == MOST_PER_TASK || shares.availablePermits() == 0) {
       int before = reserved.size();
       reserved.removeIf(spill -> !spill.exists());
       shares.release(before - reserved.size());
     }
-    return shares.tryAcquire() && reserved.add(file);
+    return reserved.size() < MOST_PER_TASK && shares.tryAcquire() && reserved.add(file);
   }
 }
