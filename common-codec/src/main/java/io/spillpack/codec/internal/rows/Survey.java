@@ -160,7 +160,7 @@ public final class Survey {
   /** Returns how many ASCII letters a word has, or 0 if it is less than half text. */
   private static int textBytes(long word) {
     int letters = Long.BYTES - zeros(word & 0x60 * EACH_BYTE);
-    return letters >= Integer.BYTES && (word & 0x80 * EACH_BYTE) == 0 ? letters : 0;
+    return letters >= Integer.BYTES && (word & EACH_BYTE << 7) == 0 ? letters : 0;
   }
 
   private static int zeros(long word) {

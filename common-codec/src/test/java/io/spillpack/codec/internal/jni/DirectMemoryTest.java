@@ -58,11 +58,12 @@ class DirectMemoryTest {
   }
 
   static final class Program {
+    static final List<ByteBuffer> OTHERS = new ArrayList<>();
+
     public static void main(String[] arguments) throws Exception {
       Compression.of("zstd").load();
-      List<ByteBuffer> others = new ArrayList<>();
       while (DirectMemory.hasRoomFor(1024)) {
-        others.add(ByteBuffer.allocateDirect(1024));
+        OTHERS.add(ByteBuffer.allocateDirect(1024));
       }
       roundTrip();
       Thread.sleep(200);
@@ -71,7 +72,7 @@ class DirectMemoryTest {
       roundTrip();
       System.out.println("collections while full: " + (canary.get() == null ? 1 : 0) + ",");
 
-      others.clear();
+      OTHERS.clear();
       while (!DirectMemory.hasRoomFor(7 << 20)) {
         System.gc();
         Thread.sleep(10);
