@@ -2,7 +2,6 @@ package io.spillpack.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchIOException;
 
 import io.spillpack.testing.Resources;
 import io.spillpack.testing.Streams;
@@ -158,9 +157,10 @@ class ReplacedFileTest extends FileFixture {
     TempFileOwner owner = owner(builder -> builder.sealer(path -> unreadable));
     owner.create(NONE);
     Path path = owner.create(directory.resolve("named"), NONE).path();
-    replace(path, Way.DELETED);
+    // In place, so that the inode is sure to be the same.
+    Files.write(path, Streams.compress(THEIRS, NONE));
 
-    catchIOException(owner::close);
+    assertThatThrownBy(owner::close).hasMessageStartingWith("cannot delete " + path);
 
     assertUntouched(path);
   }
