@@ -7,7 +7,7 @@ source it/support/lib.sh
 need_debian chromium
 
 spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite shuffle.WriterSuite shuffle.ReaderSuite
-spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite
+spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
 
 if [[ $FULL != true ]]; then
   # The optimizing compiler would double this suite's time.

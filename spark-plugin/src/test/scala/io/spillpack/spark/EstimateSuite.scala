@@ -2,8 +2,6 @@ package io.spillpack.spark
 
 import java.nio.file.Files
 
-import org.apache.spark.sql.functions.udf
-
 import io.spillpack.spark.SizedJob.trips
 
 /** What the other codec would have written, held against a run in which it did. */
@@ -42,29 +40,6 @@ class EstimateSuite extends SparkSuite {
     }
   }
 
-  test("a dry run of 200 open streams holds few blocks, and allows for a hot key") {
-    withPlugin("spark.spillpack.codec" -> "auto", "spark.sql.adaptive.enabled" -> "false") { application =>
-      // The hot key comes late, and its rows shrink far more than the others.
-      val query =
-        s"""SELECT /*+ REPARTITION(200, key) */ * FROM (
-           |  SELECT key, IF(key < 0, 'unknown', MD5(STRING(id))), REPEAT('-', 400), IF(id = 49999, heap(), 0)
-           |  FROM (SELECT id, IF(id > 10000 AND id % 2 = 0, -1, id) AS key FROM RANGE(0, 50000, 1, 1)))""".stripMargin
-      application.session.udf.register("heap", udf(EstimateSuite.measureHeap).asNondeterministic())
-      def heapUnder(key: String, value: Boolean) = {
-        application.context.setLocalProperty(s"spark.spillpack.$key", value.toString)
-        assert(application.sql(query).queryExecution.toRdd.count() == 50000)
-        EstimateSuite.heap
-      }
-      heapUnder("enabled", true)
-      val truth = application.shuffleBytes
-      val stockHeap = heapUnder("enabled", false)
-      application.context.setLocalProperty("spark.spillpack.enabled", null)
-      // A block for each stream would be over 14 MiB.
-      assert(heapUnder("dry-run", true) - stockHeap < (8 << 20))
-      assert((application.usage("shuffle.dryRunBytes") - truth).abs < 0.05 * truth)
-    }
-  }
-
   test("a dry run leaves Spark's joins alone, and the log says what it would have saved") {
     val log = Log.during {
       withPlugin("spark.spillpack.dry-run" -> "true", "spark.spillpack.codec" -> "auto",
@@ -77,18 +52,5 @@ class EstimateSuite extends SparkSuite {
       }
     }
     assert(log.exists(_.contains("summary: Dry run: Spillpack would have saved an estimated")))
-  }
-}
-
-object EstimateSuite {
-  @volatile private var heap = 0L
-
-  private val measureHeap = () => {
-    // The serial collector leaves some garbage in place, except on every fourth collection.
-    heap = Seq.fill(4) {
-      System.gc()
-      Runtime.getRuntime.totalMemory - Runtime.getRuntime.freeMemory
-    }.min
-    0
   }
 }
