@@ -45,13 +45,14 @@ final class TaskHook implements AutoCloseable {
         shuffle instanceof NettyShuffleEnvironment ? (NettyShuffleEnvironment) shuffle : null;
     this.spillHook = new SpillHook(internals.spill, clusterSettings, context, warnings);
     this.shuffleHook =
-        new ShuffleHook(internals.shuffle, context, warnings, DamagedPartitionException::new);
+        new ShuffleHook(internals.shuffle, context, warnings, DamagedPartitionException.BLAME);
     clusterSettings.warnings().forEach(LOG::warn);
     LOG.info(
-        "Spillpack is on for batch jobs{}: {}",
+        "Spillpack is {}{}: {}",
+        clusterSettings.isEnabled() ? "on for batch jobs" : "off, unless a job enables it",
         clusterSettings.isDryRun() ? ", as a dry run" : "",
         clusterSettings);
-    if (netty == null) {
+    if (netty == null && clusterSettings.isEnabled()) {
       LOG.warn(
           "Spillpack covers only spills: {} does its own shuffle", shuffle.getClass().getName());
     }
@@ -64,25 +65,29 @@ final class TaskHook implements AutoCloseable {
 
   /** Hooks a task that is still in its constructor, and returns the gates that it is to use. */
   List<IndexedInputGate> install(Task task, List<IndexedInputGate> gates) {
+    try {
+      return hook(task, gates);
+    } catch (RuntimeException | Error failure) {
+      // An exception from here would leak what the TaskManager has set aside for the task.
+      task.failExternally(failure);
+      return gates;
+    }
+  }
+
+  private List<IndexedInputGate> hook(Task task, List<IndexedInputGate> gates) {
     if (netty != null) {
       internals.shuffle.registerLegacyMetrics(netty, task, gates);
     }
     NetworkHook.warnOfJobsSettings(clusterSettings, task, warnings);
     if (internals.isStreaming(task)) {
-      return netty == null ? gates : shuffleHook.installForReading(task, gates);
+      return forReading(gates);
     }
-    Settings settings;
-    try {
-      settings = clusterSettings.overriddenBy(task.getJobConfiguration().toMap());
-      loadNativeLibraries(settings);
-    } catch (IllegalArgumentException invalid) {
-      // An exception from here would leak what the TaskManager has set aside for the task.
-      task.failExternally(new SuppressRestartsException(invalid));
-      return gates;
-    } catch (UnsatisfiedLinkError missing) {
-      task.failExternally(missing);
-      return gates;
+    Settings settings = settingsOf(task);
+    if (!settings.isEnabled()) {
+      spillHook.install(task, settings);
+      return forReading(gates);
     }
+    loadNativeLibraries(settings);
     settings.warnings().forEach(warning -> warnings.warn(task, warning));
     for (Setting<?> setting :
         List.of(FlinkSettings.SHUFFLE_DELEGATE, FlinkSettings.BUFFER_BUDGET)) {
@@ -93,6 +98,18 @@ final class TaskHook implements AutoCloseable {
     }
     spillHook.install(task, settings);
     return netty == null ? gates : shuffleHook.install(task, settings, gates);
+  }
+
+  private Settings settingsOf(Task task) {
+    try {
+      return clusterSettings.overriddenBy(task.getJobConfiguration().toMap());
+    } catch (IllegalArgumentException invalid) {
+      throw new SuppressRestartsException(invalid);
+    }
+  }
+
+  private List<IndexedInputGate> forReading(List<IndexedInputGate> gates) {
+    return netty == null ? gates : shuffleHook.installForReading(gates);
   }
 
   @Override

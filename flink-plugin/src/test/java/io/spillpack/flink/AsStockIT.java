@@ -102,7 +102,7 @@ class AsStockIT {
   /** Returns what a producer reports when it ends, and the bytes that its consumers counted. */
   private static List<Long> countsOn(Cluster cluster) {
     Job job =
-        cluster.job().set(ShuffleIT.AFTER_PRODUCERS).stream(
+        cluster.job().stream(
             environment ->
                 environment
                     .fromSequence(1, 5000)

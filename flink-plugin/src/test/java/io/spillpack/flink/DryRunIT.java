@@ -13,8 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** A dry run writes what stock Flink writes, and estimates what Spillpack would have. */
 class DryRunIT {
-  private static final Map<String, String> DRY_RUN =
-      Map.of("spillpack.dry-run", "true", Cluster.FLINKS_SPILL_COMPRESSION, "true");
+  private static final Map<String, String> DRY_RUN = Map.of("spillpack.dry-run", "true");
 
   @Test
   void theSortShufflesFileIsStocksByteForByte() {
@@ -68,16 +67,6 @@ class DryRunIT {
   }
 
   @Test
-  void withFlinksSpillCompressionOffTheJobIsToldThatItSpillsRaw() {
-    Job job = Cluster.shared().job().set("spillpack.dry-run", "true").stream(Programs::gather);
-
-    assertThat(job.rows()).isEqualTo(Programs.texts());
-    assertThat(job.log.linesWith("the job spills raw"))
-        .isNotEmpty()
-        .allMatch(line -> line.contains("dry run"));
-  }
-
-  @Test
   void aCodecThatFailsDoesNotFailTheJob() {
     Job job =
         Cluster.shared()
@@ -99,7 +88,6 @@ class DryRunIT {
         cluster
             .job()
             .set(DRY_RUN)
-            .set(ShuffleIT.AFTER_PRODUCERS)
             .beforeReading(
                 () -> {
                   for (Path file : cluster.shuffleFiles()) {

@@ -25,7 +25,12 @@ final class Frames {
   static final int BUFFER_HEADER_LENGTH = 8;
 
   static final int COMPRESSED_FLAG_OFFSET = 2;
-  private static final int BUFFER_LENGTH_OFFSET = 4;
+  static final int BUFFER_LENGTH_OFFSET = 4;
+
+  /** The event that ends a subpartition is four zeros, and its header has a type of its own. */
+  static final int END_OF_PARTITION_LENGTH = BUFFER_HEADER_LENGTH + 4;
+
+  private static final short END_OF_PARTITION_TYPE = 4;
 
   private Frames() {}
 
@@ -61,6 +66,21 @@ final class Frames {
       throw new AssertionError(file + " has no compressed buffer");
     }
     return bytes.position();
+  }
+
+  /** Returns whether the producer of a shuffle file of one subpartition has written all of it. */
+  static boolean isComplete(Path file) {
+    ByteBuffer bytes = read(file);
+    int start = bytes.limit() - END_OF_PARTITION_LENGTH;
+    return start >= 0
+        && bytes.getInt(start) == END_OF_PARTITION_TYPE
+        && bytes.getLong(start + BUFFER_LENGTH_OFFSET) == 4;
+  }
+
+  static void zero(Path file, int length) throws IOException {
+    try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
+      bytes.write(new byte[length]);
+    }
   }
 
   static void flipBit(Path file, long offset) throws IOException {

@@ -38,6 +38,8 @@ class RemoteTierIT {
     CUT_IN_A_BUFFER,
     CUT_IN_A_HEADER,
     CUT_TO_NOTHING,
+    FLIPPED_COMPRESSED_FLAG,
+    ZEROED_FIRST_PAGE,
     FLIPPED_BIT;
 
     void applyTo(Path file) throws IOException {
@@ -48,6 +50,9 @@ class RemoteTierIT {
         case CUT_IN_A_BUFFER -> Frames.cut(file, checksum);
         case CUT_IN_A_HEADER -> Frames.cut(file, buffer + 3);
         case CUT_TO_NOTHING -> Frames.cut(file, 0);
+        case FLIPPED_COMPRESSED_FLAG ->
+            Frames.flipBit(file, buffer + Frames.COMPRESSED_FLAG_OFFSET);
+        case ZEROED_FIRST_PAGE -> Frames.zero(file, 4096);
         case FLIPPED_BIT -> Frames.flipBit(file, checksum);
       }
     }
@@ -57,7 +62,7 @@ class RemoteTierIT {
   static void start() {
     Map<String, String> settings = new HashMap<>(ShuffleIT.HYBRID);
     settings.put("taskmanager.network.hybrid-shuffle.remote.path", remote.toString());
-    // Flink 1.20 ignores a job's AFTER_PRODUCERS, so there the reader must wait for the only slot.
+    // Flink 1.20 would start the reader at once, so there it must wait for the only slot.
     CLUSTER.set(Cluster.withPlugin(Run.FLINK_1 ? 1 : 2, settings));
   }
 
@@ -109,7 +114,6 @@ class RemoteTierIT {
         .job()
         .withRestarts(restarts)
         .set("spillpack.shuffle.codec", codec)
-        .set(ShuffleIT.AFTER_PRODUCERS)
         .beforeReading(beforeReading)
         .stream(
             environment ->

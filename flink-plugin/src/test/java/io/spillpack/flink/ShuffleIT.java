@@ -21,11 +21,12 @@ class ShuffleIT {
   static final String MODE = "execution.batch-shuffle-mode";
   static final Map<String, String> HYBRID = Map.of(MODE, "ALL_EXCHANGES_HYBRID_FULL");
 
-  /** Makes the hybrid shuffle's files complete before anyone reads them. */
-  static final Map<String, String> AFTER_PRODUCERS =
+  static final Map<String, String> HUGE_BUFFERS =
       Map.of(
-          "jobmanager.partition.hybrid.partition-data-consume-constraint",
-          "ALL_PRODUCERS_FINISHED");
+          "taskmanager.memory.segment-size", "2m",
+          "taskmanager.memory.managed.size", "8m",
+          "taskmanager.memory.framework.off-heap.batch-shuffle.size", "32m",
+          "taskmanager.network.sort-shuffle.min-buffers", "8");
 
   static final Map<String, String> ADAPTIVE =
       Map.of(
@@ -73,7 +74,7 @@ class ShuffleIT {
   }
 
   @Test
-  void aFullBufferOfNoiseTravelsRawAndIsCounted() {
+  void aFullBufferOfNoiseHasItsChecksum() {
     Job job =
         Cluster.shared().job().stream(
             environment ->
@@ -84,10 +85,9 @@ class ShuffleIT {
                     .map(bytes -> bytes.length, Types.INT));
 
     assertThat(job.rows()).hasSize(4).containsOnly(Integer.toString(10 * Pages.SIZE));
-    assertThat(job.added("shuffle.uncheckedBuffers")).isGreaterThanOrEqualTo(40);
-    // Only the last buffer, which is not full, has a header.
+    assertThat(job.added("shuffle.blocks.none")).isEqualTo(41);
     assertThat(job.added("shuffle.storedBytes") - job.added("shuffle.rawBytes"))
-        .isBetween(1L, (long) FrameHeader.MAX_LENGTH);
+        .isBetween(41L, 41L * FrameHeader.MAX_LENGTH);
   }
 
   static Stream<String> flinksCodecs() {
@@ -109,19 +109,22 @@ class ShuffleIT {
   }
 
   @Test
-  void buffersLargerThanAFrameAreLeftToFlink() {
-    Map<String, String> hugeBuffers =
-        Map.of(
-            "taskmanager.memory.segment-size", "2m",
-            "taskmanager.memory.managed.size", "8m",
-            "taskmanager.memory.framework.off-heap.batch-shuffle.size", "32m",
-            "taskmanager.network.sort-shuffle.min-buffers", "8");
-    try (Cluster cluster = Cluster.withPlugin(1, hugeBuffers)) {
+  void aBufferLargerThanAFrameHoldsSeveral() {
+    try (Cluster cluster = Cluster.withPlugin(1, HUGE_BUFFERS)) {
       Job job = cluster.job().stream(Programs::gather);
-
       assertThat(job.rows()).isEqualTo(Programs.texts());
-      assertThat(job.added("shuffle.uncheckedBuffers")).isPositive();
-      assertThat(job.shuffleMethods).contains(Frames.FOREIGN);
+      assertFramed(job);
+
+      Job noise =
+          cluster.job().stream(
+              environment ->
+                  environment
+                      .fromSequence(1, 1)
+                      .map(row -> new Tables.Noise().eval(row, 4_500_000))
+                      .rebalance()
+                      .map(ShuffleIT::digest, Types.STRING));
+      assertThat(noise.rows()).containsExactly(digest(new Tables.Noise().eval(1L, 4_500_000)));
+      assertThat(noise.added("shuffle.blocks.none")).isEqualTo(5);
     }
   }
 
@@ -141,7 +144,7 @@ class ShuffleIT {
 
   private static void assertHybridShuffle(Cluster cluster) {
     List<String> expected = Tables.stockRows(Tables.SPILLING_JOIN);
-    Job onDisk = cluster.job().set(AFTER_PRODUCERS).stream(Programs::gather);
+    Job onDisk = cluster.job().stream(Programs::gather);
     assertThat(onDisk.rows()).isEqualTo(Programs.texts());
     assertFramed(onDisk);
 
@@ -166,7 +169,7 @@ class ShuffleIT {
     Job job = cluster.job().stream(program);
 
     assertThat(job.rowsInOrder()).isEqualTo(expected);
-    assertThat(job.added("shuffle.uncheckedBuffers")).isPositive();
+    assertThat(job.added("shuffle.blocks.none")).isPositive();
   }
 
   private static byte[] mixedRecord(long row) {
@@ -179,7 +182,7 @@ class ShuffleIT {
 
   private static void assertFramed(Job job) {
     if (Codec.current().equals("none")) {
-      // Every buffer that is not full gains a header.
+      // Every buffer gains a header.
       assertThat(job.added("shuffle.storedBytes")).isGreaterThan(job.added("shuffle.rawBytes"));
     } else {
       assertThat(job.shuffleMethods).containsAnyElementsOf(Codec.methodsOf(Codec.current()));

@@ -89,12 +89,15 @@ class ShuffleTypesIT {
         -1);
   }
 
-  /** The records fill no buffer, and under the codec none every frame is longer than its buffer. */
+  /**
+   * Some records fill several buffers, and under the codec none every frame is longer than its
+   * buffer.
+   */
   private static void assertFramed(
       Job job, UnaryOperator<DataStream<byte[]>> exchange, int consumers) {
     List<String> expected = new ArrayList<>();
     for (long row = 0; row < (long) RECORDS * Math.max(consumers, 1); row++) {
-      expected.add(Arrays.toString(record(row % RECORDS)));
+      expected.add(digest(record(row % RECORDS)));
     }
 
     job.set("spillpack.shuffle.codec", "none").stream(
@@ -106,7 +109,7 @@ class ShuffleTypesIT {
                         .setParallelism(2)
                         .map(ShuffleTypesIT::record)
                         .setParallelism(2))
-                .map(Arrays::toString, Types.STRING)
+                .map(ShuffleTypesIT::digest, Types.STRING)
                 .setParallelism(consumers));
 
     assertThat(job.rows()).isEqualTo(expected.stream().sorted().toList());
@@ -114,7 +117,11 @@ class ShuffleTypesIT {
     assertThat(job.added("shuffle.uncheckedBuffers")).isZero();
   }
 
+  private static String digest(byte[] record) {
+    return record.length + ":" + Arrays.hashCode(record);
+  }
+
   private static byte[] record(long row) {
-    return new Tables.Noise().eval(row, row % 8 == 0 ? 1500 : 100);
+    return new Tables.Noise().eval(row, row % 8 == 0 ? 70_000 : 100);
   }
 }

@@ -5,6 +5,7 @@ import io.spillpack.codec.BlockCodec;
 import io.spillpack.codec.internal.Codecs;
 import io.spillpack.codec.internal.rows.RowCodec;
 import io.spillpack.codec.internal.rows.report.BlockReport;
+import io.spillpack.frame.Compression;
 import org.jspecify.annotations.Nullable;
 
 /** A decoded block of a file, which has passed its checksum if it has one. */
@@ -44,8 +45,10 @@ public final class Block {
   /** Returns the layout and the columns, if the block was stored as rows. */
   public @Nullable BlockReport rows() throws CorruptDataException {
     BlockCodec codec = Codecs.installed().byName(method);
+    // The payload is that of the last frame, where a large buffer of Flink's has several.
+    int rawLength = (raw.length - 1) % Compression.MAX_BLOCK_SIZE + 1;
     return codec instanceof RowCodec
-        ? ((RowCodec) codec).describe(payload, 0, payload.length, raw.length)
+        ? ((RowCodec) codec).describe(payload, 0, payload.length, rawLength)
         : null;
   }
 }

@@ -5,9 +5,10 @@ import io.spillpack.Statistics;
 import io.spillpack.cli.io.Input;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameDecoder;
-import io.spillpack.frame.FrameEncoder;
+import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.frame.internal.FrameHeader;
 import io.spillpack.internal.Bytes;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * kind        2 bytes  0 for data, 5 for data that ends with a record, 1 to 4 for an event
  * compressed  2 bytes  0 or 1
  * length      4 bytes
- * contents    if compressed, a Spillpack frame or a {@link FlinkBlock}
+ * contents    if compressed, a Spillpack frame for each MiB, or a {@link FlinkBlock}
  * </pre>
  */
 public final class FlinkShuffleFile implements BlockScanner {
@@ -38,9 +39,6 @@ public final class FlinkShuffleFile implements BlockScanner {
 
   /** The place that the plugin gives to every frame of a shuffle. */
   private static final long PLACE = -1;
-
-  /** The default of taskmanager.memory.segment-size. */
-  private static final int NETWORK_BUFFER_SIZE = 32 * 1024;
 
   // What stands for the method of a buffer that is no frame.
   private static final String AN_EVENT = "event";
@@ -93,17 +91,16 @@ public final class FlinkShuffleFile implements BlockScanner {
     };
   }
 
-  /** Returns what the plugin does: it keeps any frame that fits into a network buffer. */
+  /** Returns what the plugin does: it keeps the frames even if they are longer. */
   public static Compressor plugin(Compression compression) {
-    FrameEncoder encoder = new FrameEncoder(compression, Statistics.disabled());
-    byte[] frame = new byte[Compression.MAX_BLOCK_SIZE];
+    BlockEncoder encoder = new BlockEncoder(compression, Statistics.disabled());
     return buffer -> {
-      if (buffer.length > Compression.MAX_BLOCK_SIZE) {
-        return stock(FlinkBlock::lz4).compress(buffer);
+      ByteArrayOutputStream frames = new ByteArrayOutputStream();
+      for (int start = 0; start < buffer.length; start += Compression.MAX_BLOCK_SIZE) {
+        int length = Math.min(buffer.length - start, Compression.MAX_BLOCK_SIZE);
+        encoder.encode(buffer, start, length, PLACE, frames);
       }
-      ByteBuffer room = ByteBuffer.wrap(frame, 0, Math.max(NETWORK_BUFFER_SIZE, buffer.length));
-      int length = encoder.encode(ByteBuffer.wrap(buffer), PLACE, room);
-      return length < 0 ? null : Arrays.copyOf(frame, length);
+      return frames.toByteArray();
     };
   }
 
@@ -163,16 +160,26 @@ public final class FlinkShuffleFile implements BlockScanner {
       String method = FlinkBlock.isZstd(contents) ? FLINKS_ZSTD : FLINKS_LZ4;
       return block(method, contents, FlinkBlock.decompress(contents), contents);
     }
-    frame.read(ByteBuffer.wrap(contents));
-    if (frame.frameLength() != contents.length) {
+    ByteBuffer frames = ByteBuffer.wrap(contents);
+    frame.read(frames);
+    if (frame.frameLength() != contents.length && frame.rawLength() < Compression.MAX_BLOCK_SIZE) {
       throw new CorruptDataException(
           0, "a frame of " + frame.frameLength() + " bytes in a buffer of " + contents.length);
     }
-    byte[] raw = new byte[frame.rawLength()];
-    decoder.decode(ByteBuffer.wrap(contents), PLACE, ByteBuffer.wrap(raw));
+    ByteArrayOutputStream raw = new ByteArrayOutputStream();
+    while (frames.hasRemaining() && raw.size() < FlinkBlock.MAX_LENGTH) {
+      frame.read(frames);
+      byte[] block = new byte[frame.rawLength()];
+      decoder.decode(frames, PLACE, ByteBuffer.wrap(block));
+      raw.writeBytes(block);
+    }
+    if (frames.hasRemaining()) {
+      throw new CorruptDataException(0, "a buffer's frames hold more than any network buffer");
+    }
+    // The last frame stands for the buffer's method and columns.
     byte[] payload =
         Arrays.copyOfRange(contents, contents.length - frame.payloadLength(), contents.length);
-    return block(frame.methodName(), contents, raw, payload);
+    return block(frame.methodName(), contents, raw.toByteArray(), payload);
   }
 
   private Block block(String method, byte[] contents, byte[] raw, byte[] payload) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.util.EnvironmentInformation;
@@ -26,10 +27,15 @@ public final class Compatibility {
 
   /** Returns a class of Flink's that is not public. */
   public static Class<?> requireClass(String name) {
+    return findClass(name).orElseThrow(() -> unsupported("it has no class " + name));
+  }
+
+  /** Returns a class that only some releases or installations of Flink have. */
+  public static Optional<Class<?>> findClass(String name) {
     try {
-      return Class.forName(name, false, EnvironmentInformation.class.getClassLoader());
+      return Optional.of(Class.forName(name, false, EnvironmentInformation.class.getClassLoader()));
     } catch (ClassNotFoundException missing) {
-      throw unsupported("it has no class " + name);
+      return Optional.empty();
     }
   }
 

@@ -46,15 +46,6 @@ public final class DryRun {
       onFailure.accept(failure);
     }
     figures.countEstimateTime(System.nanoTime() - start);
-    add(length, storedLength, estimate);
-  }
-
-  /** Counts a block that Spillpack would have left to Flink anyway. */
-  public void countUnchanged(int length, int storedLength) {
-    add(length, storedLength, storedLength);
-  }
-
-  private void add(int length, int storedLength, double estimate) {
     Counters.of(figures.statistics).countEncoded(Metrics.UNCHECKED, length, storedLength, 0);
     figures.countStock(storedLength);
     figures.countDryRun(estimate);

@@ -8,11 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** A private field of one of Flink's classes. Each is looked up when the TaskManager starts. */
 public final class PrivateField<T> {
   private final Field field;
-  private final Class<T> type;
 
-  private PrivateField(Field field, Class<T> type) {
+  private PrivateField(Field field) {
     this.field = field;
-    this.type = type;
   }
 
   /**
@@ -24,7 +22,7 @@ public final class PrivateField<T> {
     for (Field field : owner.getDeclaredFields()) {
       if (field.getName().equals(name) && field.getType() == type) {
         field.setAccessible(true);
-        return new PrivateField<>(field, type);
+        return new PrivateField<>(field);
       }
     }
     throw Compatibility.unsupported(
@@ -35,9 +33,10 @@ public final class PrivateField<T> {
     return field.getDeclaringClass().isInstance(owner);
   }
 
+  @SuppressWarnings("unchecked") // The field was found by its type.
   public @Nullable T get(Object owner) {
     try {
-      return type.cast(field.get(owner));
+      return (T) field.get(owner);
     } catch (IllegalAccessException refused) {
       throw Compatibility.unsupported(refused.toString());
     }

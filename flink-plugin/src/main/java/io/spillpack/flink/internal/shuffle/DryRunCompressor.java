@@ -1,7 +1,6 @@
 package io.spillpack.flink.internal.shuffle;
 
 import io.spillpack.flink.internal.DryRun;
-import io.spillpack.frame.Compression;
 import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions.CompressionCodec;
 import org.apache.flink.runtime.io.network.buffer.Buffer;
@@ -18,7 +17,7 @@ final class DryRunCompressor extends BufferCompressor {
     super(1, CompressionCodec.LZ4);
     this.stock = stock;
     this.dryRun = dryRun;
-    this.block = new byte[Math.min(networkBufferSize, Compression.MAX_BLOCK_SIZE)];
+    this.block = new byte[networkBufferSize];
   }
 
   @Override
@@ -33,11 +32,6 @@ final class DryRunCompressor extends BufferCompressor {
 
   private Buffer compress(Buffer buffer, UnaryOperator<Buffer> flinksCodec) {
     int length = buffer.getSize();
-    if (length > block.length) {
-      Buffer stored = flinksCodec.apply(buffer);
-      dryRun.countUnchanged(length, stored.getSize());
-      return stored;
-    }
     // The copy comes first, because Flink may compress in place.
     buffer.getNioBufferReadable().get(block, 0, length);
     Buffer stored = flinksCodec.apply(buffer);

@@ -3,6 +3,7 @@ package io.spillpack.flink.internal.shuffle;
 import io.spillpack.flink.internal.Compatibility;
 import io.spillpack.flink.internal.PrivateField;
 import java.lang.reflect.Array;
+import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +12,13 @@ import org.apache.flink.runtime.io.network.buffer.BufferCompressor;
 import org.apache.flink.runtime.io.network.partition.consumer.SingleInputGate;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.PartitionFileReader;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.PartitionFileWriter;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.ProducerMergedPartitionFileReader;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.SegmentPartitionFileReader;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.shuffle.TieredResultPartition;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.BufferAccumulator;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.HashBufferAccumulator;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.HashSubpartitionBufferAccumulator;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.SortBufferAccumulator;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.TieredStorageConsumerClient;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.TieredStorageProducerClient;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.tier.disk.DiskIOScheduler;
@@ -33,10 +40,25 @@ final class HybridTiers {
       PrivateField.of(TieredStorageProducerClient.class, "tierProducerAgents", List.class);
   private final List<PrivateField<BufferCompressor>> compressors = new ArrayList<>();
 
+  private final PrivateField<BufferAccumulator> accumulator =
+      PrivateField.of(
+          TieredStorageProducerClient.class, "bufferAccumulator", BufferAccumulator.class);
+  private final PrivateField<Integer> sortBufferSize =
+      PrivateField.of(SortBufferAccumulator.class, "bufferSizeBytes", int.class);
+  private final PrivateField<HashSubpartitionBufferAccumulator[]> hashAccumulators =
+      PrivateField.of(
+          HashBufferAccumulator.class,
+          "hashSubpartitionBufferAccumulators",
+          HashSubpartitionBufferAccumulator[].class);
+  private final PrivateField<Integer> hashBufferSize =
+      PrivateField.of(HashSubpartitionBufferAccumulator.class, "bufferSize", int.class);
+
   private final PrivateField<DiskIOScheduler> diskScheduler =
       PrivateField.of(DiskTierProducerAgent.class, "diskIOScheduler", DiskIOScheduler.class);
   private final PrivateField<PartitionFileReader> diskReader =
       PrivateField.of(DiskIOScheduler.class, "partitionFileReader", PartitionFileReader.class);
+  private final PrivateField<FileChannel> diskChannel =
+      PrivateField.of(ProducerMergedPartitionFileReader.class, "fileChannel", FileChannel.class);
 
   private final PrivateField<?> remoteCache;
   private final PrivateField<?> remoteSubpartitions;
@@ -50,9 +72,11 @@ final class HybridTiers {
   private final PrivateField<PartitionFileReader> remoteReader =
       PrivateField.of(
           RemoteTierConsumerAgent.class, "partitionFileReader", PartitionFileReader.class);
+  private final PrivateField<String> remoteDirectory =
+      PrivateField.of(SegmentPartitionFileReader.class, "dataFilePath", String.class);
 
   HybridTiers() {
-    Compatibility.requireOverridden(PartitionFileReader.class, CutFileReporter.class);
+    Compatibility.requireOverridden(PartitionFileReader.class, DiskTierReader.class);
     Compatibility.requireOverridden(PartitionFileReader.class, RemoteSegmentReader.class);
     Compatibility.requireOverridden(PartitionFileWriter.class, RemoteSegmentWriter.class);
     // In Flink 1.20.0 the client compresses for all its tiers. From 1.20.1 each tier does.
@@ -99,11 +123,24 @@ final class HybridTiers {
     tiersOf(client).forEach(tier -> setCompressor(tier, compressor));
   }
 
-  /** Makes every tier keep files in which a cut will show. */
-  void guardFiles(TieredStorageProducerClient client) {
+  BufferAccumulator accumulatorOf(TieredStorageProducerClient client) {
+    return accumulator.require(client);
+  }
+
+  /** Has the partition leave room for frames, and every tier keep files in which damage shows. */
+  void prepare(TieredStorageProducerClient client, FrameRoom room, ServedPartition served) {
+    BufferAccumulator buffers = accumulatorOf(client);
+    if (sortBufferSize.isIn(buffers)) {
+      sortBufferSize.set(buffers, room.usableSize);
+    } else {
+      for (HashSubpartitionBufferAccumulator subpartition : hashAccumulators.require(buffers)) {
+        hashBufferSize.set(subpartition, room.usableSize);
+      }
+    }
     for (Object tier : tiersOf(client)) {
       if (diskScheduler.isIn(tier)) {
-        diskReader.replace(diskScheduler.require(tier), CutFileReporter::new);
+        diskReader.replace(
+            diskScheduler.require(tier), stock -> new DiskTierReader(stock, diskChannel, served));
       } else if (remoteCache.isIn(tier)) {
         for (Object subpartition :
             (Object[]) remoteSubpartitions.require(remoteCache.require(tier))) {
@@ -121,7 +158,8 @@ final class HybridTiers {
     }
     for (Object tier : (List<?>) consumers.require(client)) {
       if (remoteReader.isIn(tier)) {
-        remoteReader.replace(tier, stock -> new RemoteSegmentReader(stock, blame));
+        remoteReader.replace(
+            tier, stock -> new RemoteSegmentReader(remoteDirectory.require(stock), blame));
       }
     }
   }

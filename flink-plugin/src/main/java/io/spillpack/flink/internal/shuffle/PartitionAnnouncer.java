@@ -4,14 +4,9 @@ import io.spillpack.flink.internal.PrivateField;
 import io.spillpack.flink.internal.SpillpackIsMissingOnThisTaskManager;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.BitSet;
 import java.util.List;
 import org.apache.flink.runtime.io.network.api.serialization.EventSerializer;
-import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.runtime.io.network.buffer.Buffer;
 import org.apache.flink.runtime.io.network.partition.BufferWithSubpartition;
 import org.apache.flink.runtime.io.network.partition.PartitionedFileWriter;
@@ -20,10 +15,8 @@ import org.apache.flink.runtime.io.network.partition.hybrid.tiered.common.Tiered
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.BufferAccumulator;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.HashBufferAccumulator;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.SortBufferAccumulator;
-import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.TieredStorageProducerClient;
 import org.apache.flink.runtime.metrics.groups.TaskIOMetricGroup;
 import org.apache.flink.util.function.TriConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Opens each subpartition with {@link SpillpackIsMissingOnThisTaskManager}.
@@ -38,9 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class PartitionAnnouncer {
   private final PrivateField<PartitionedFileWriter> sortFile =
       PrivateField.of(SortMergeResultPartition.class, "fileWriter", PartitionedFileWriter.class);
-  private final PrivateField<BufferAccumulator> accumulator =
-      PrivateField.of(
-          TieredStorageProducerClient.class, "bufferAccumulator", BufferAccumulator.class);
   private final List<PrivateField<?>> flushers =
       List.of(
           PrivateField.of(
@@ -48,40 +38,18 @@ final class PartitionAnnouncer {
           PrivateField.of(
               SortBufferAccumulator.class, "accumulatedBufferFlusher", TriConsumer.class));
 
-  /**
-   * Has the event written at the start of a sort shuffle's file, which exists only once the task
-   * has set the partition up. A lasting wrapper would change how Flink routes watermarks, which
-   * depends on the partition's class. So a proxy stands in the task's array until then, and no
-   * longer.
-   */
-  void announceInFile(ResultPartitionWriter[] partitions, int index) {
-    ResultPartitionWriter partition = partitions[index];
-    InvocationHandler standIn =
-        (proxy, method, arguments) -> {
-          if (!method.getName().equals("setup")) {
-            return forward(partition, method, arguments);
-          }
-          partitions[index] = partition;
-          partition.setup();
-          PartitionedFileWriter file = sortFile.require(partition);
-          file.startNewRegion(/* isBroadcastRegion= */ true);
-          file.writeBuffers(List.of(new BufferWithSubpartition(newEvent(), 0)));
-          return null;
-        };
-    partitions[index] =
-        (ResultPartitionWriter)
-            Proxy.newProxyInstance(
-                ResultPartitionWriter.class.getClassLoader(),
-                new Class<?>[] {ResultPartitionWriter.class},
-                standIn);
+  /** Writes the event at the start of the file of a partition that has just been set up. */
+  void announceInFile(SortMergeResultPartition partition) throws IOException {
+    PartitionedFileWriter file = sortFile.require(partition);
+    file.startNewRegion(/* isBroadcastRegion= */ true);
+    file.writeBuffers(List.of(new BufferWithSubpartition(newEvent(), 0)));
   }
 
   /**
    * Has the event written just before each hybrid subpartition's first data. Written sooner, it
    * would make Flink choose the disk for data that a consumer could have taken from memory.
    */
-  void announceInTiers(TieredStorageProducerClient client, TaskIOMetricGroup metrics) {
-    BufferAccumulator buffers = accumulator.require(client);
+  void announceInTiers(BufferAccumulator buffers, TaskIOMetricGroup metrics) {
     for (PrivateField<?> flusher : flushers) {
       if (flusher.isIn(buffers)) {
         @SuppressWarnings("unchecked") // It is the argument of Flink's own call to setup.
@@ -109,15 +77,6 @@ final class PartitionAnnouncer {
       return EventSerializer.toBuffer(new SpillpackIsMissingOnThisTaskManager(), false);
     } catch (IOException impossible) {
       throw new UncheckedIOException(impossible);
-    }
-  }
-
-  private static @Nullable Object forward(
-      Object target, Method method, Object @Nullable [] arguments) throws Throwable {
-    try {
-      return method.invoke(target, arguments);
-    } catch (InvocationTargetException failure) {
-      throw failure.getTargetException();
     }
   }
 }

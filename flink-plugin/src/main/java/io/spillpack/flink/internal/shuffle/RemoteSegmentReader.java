@@ -1,37 +1,49 @@
 package io.spillpack.flink.internal.shuffle;
 
+import static org.apache.flink.runtime.io.network.partition.BufferReaderWriterUtil.HEADER_LENGTH;
+
+import io.spillpack.CorruptDataException;
+import java.io.Closeable;
 import java.io.IOException;
-import java.nio.BufferUnderflowException;
-import java.util.HashMap;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.java.tuple.Tuple2;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.runtime.io.network.buffer.Buffer;
+import org.apache.flink.runtime.io.network.buffer.Buffer.DataType;
+import org.apache.flink.runtime.io.network.buffer.BufferHeader;
 import org.apache.flink.runtime.io.network.buffer.BufferRecycler;
 import org.apache.flink.runtime.io.network.buffer.CompositeBuffer;
+import org.apache.flink.runtime.io.network.buffer.NetworkBuffer;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.common.TieredStorageIdMappingUtils;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.common.TieredStoragePartitionId;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.common.TieredStorageSubpartitionId;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.PartitionFileReader;
+import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.SegmentPartitionFile;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a gate's files in the hybrid shuffle's remote tier, and blames a cut on its partition. See
- * {@link RemoteSegmentWriter} for the marks that it checks.
+ * Reads a gate's files in the hybrid shuffle's remote tier, and blames damage on their partition.
+ * See {@link RemoteSegmentWriter} for the marks that it checks.
+ *
+ * <p>It takes the place of Flink's reader, whose exceptions do not tell a damaged file from a file
+ * system that failed to answer. The second is no fault of the producer's.
  */
 final class RemoteSegmentReader implements PartitionFileReader {
-  private final PartitionFileReader stock;
+  private final String directory;
   private final Blame blame;
+  private final Map<List<?>, SegmentFile> openFiles = new ConcurrentHashMap<>();
 
-  /** For each subpartition that is partway through a file, whether the file had a start mark. */
-  private final Map<Tuple2<TieredStoragePartitionId, TieredStorageSubpartitionId>, Boolean> marked =
-      new HashMap<>();
-
-  RemoteSegmentReader(PartitionFileReader stock, Blame blame) {
-    this.stock = stock;
+  RemoteSegmentReader(String directory, Blame blame) {
+    this.directory = directory;
     this.blame = blame;
   }
 
+  /** Returns null if the segment is not in this tier, or not yet. */
   @Override
   public @Nullable ReadBufferResult readBuffer(
       TieredStoragePartitionId partition,
@@ -43,82 +55,95 @@ final class RemoteSegmentReader implements PartitionFileReader {
       @Nullable ReadProgress progress,
       @Nullable CompositeBuffer partialBuffer)
       throws IOException {
-    ReadBufferResult result;
-    try {
-      result =
-          stock.readBuffer(
-              partition,
-              subpartition,
-              segmentId,
-              bufferIndex,
-              memory,
-              recycler,
-              progress,
-              partialBuffer);
-    } catch (BufferUnderflowException
-        | IndexOutOfBoundsException
-        | IllegalArgumentException badHeader) {
-      throw damaged(partition, subpartition, segmentId, badHeader);
-    } catch (IOException | RuntimeException failure) {
-      if (FileDamage.in(failure).isPresent()) {
-        throw damaged(partition, subpartition, segmentId, failure);
+    List<?> key = List.of(partition, subpartition, segmentId);
+    SegmentFile file = openFiles.get(key);
+    if (file == null) {
+      Path path =
+          SegmentPartitionFile.getSegmentPath(
+              directory, partition, subpartition.getSubpartitionId(), segmentId);
+      if (!path.getFileSystem().exists(path)) {
+        return null;
       }
-      throw failure;
+      file = new SegmentFile(path);
+      openFiles.put(key, file);
     }
-    if (result == null) {
-      return null;
+    Buffer buffer;
+    try {
+      buffer = file.next(memory, recycler);
+    } catch (CorruptDataException damage) {
+      throw blame.on(
+          TieredStorageIdMappingUtils.convertId(partition),
+          damage.movedBy(file.offset).in(file.path.toString()));
     }
-    Buffer buffer = result.getReadBuffers().get(0);
-    var file = Tuple2.of(partition, subpartition);
-    if (buffer.getDataType() != Buffer.DataType.END_OF_SEGMENT) {
-      marked.putIfAbsent(file, buffer.getSize() == 0);
-    } else if (buffer.getSize() > 0) {
-      // This is the end mark. Flink closes the file only when it reads on to the end.
-      marked.put(file, false);
-      return readBuffer(
-          partition,
-          subpartition,
-          segmentId,
-          bufferIndex,
-          memory,
-          recycler,
-          progress,
-          partialBuffer);
-    } else if (!Boolean.FALSE.equals(marked.remove(file))) {
-      // The file ended without the mark that it promised, or was empty, which none ever is.
-      throw damaged(partition, subpartition, segmentId, null);
+    if (buffer.getDataType() == DataType.END_OF_SEGMENT) {
+      openFiles.remove(key);
+      file.close();
     }
-    return result;
+    return new ReadBufferResult(List.of(buffer), false, null);
   }
 
+  /** This tier reads in the order that it is asked to. */
   @Override
   public long getPriority(
       TieredStoragePartitionId partition,
       TieredStorageSubpartitionId subpartition,
       int segmentId,
       int bufferIndex,
-      @Nullable ReadProgress progress)
-      throws IOException {
-    return stock.getPriority(partition, subpartition, segmentId, bufferIndex, progress);
+      @Nullable ReadProgress progress) {
+    return -1;
   }
 
   @Override
   public void release() {
-    stock.release();
+    IOUtils.closeAllQuietly(openFiles.values());
   }
 
-  private IOException damaged(
-      TieredStoragePartitionId partition,
-      TieredStorageSubpartitionId subpartition,
-      int segmentId,
-      @Nullable Exception cause) {
-    String problem =
-        "the remote tier's file for segment "
-            + segmentId
-            + " of subpartition "
-            + subpartition.getSubpartitionId()
-            + " is cut short, or a buffer's header in it is damaged";
-    return blame.on(
-        TieredStorageIdMappingUtils.convertId(partition), new IOException(problem, cause));
+  /** The file of one segment, which may also come from a producer that writes no marks. */
+  private static final class SegmentFile implements Closeable {
+    final Path path;
+    long offset;
+    private final InputStream source;
+    private boolean marked;
+
+    SegmentFile(Path path) throws IOException {
+      this.path = path;
+      this.source = path.getFileSystem().open(path);
+    }
+
+    Buffer next(MemorySegment memory, BufferRecycler recycler) throws IOException {
+      byte[] start = source.readNBytes(HEADER_LENGTH);
+      if (start.length == 0 && offset > 0 && !marked) {
+        return new NetworkBuffer(memory, recycler, DataType.END_OF_SEGMENT);
+      }
+      BufferHeader header = StoredBuffers.parse(ByteBuffer.wrap(start));
+      int length = header.getLength();
+      if (offset == 0 && length == 0) {
+        marked = true;
+        offset = HEADER_LENGTH;
+        return next(memory, recycler);
+      }
+      if (length < 0 || length > memory.size()) {
+        throw new CorruptDataException(0, "a buffer's header gives it " + length + " bytes");
+      }
+      byte[] contents = source.readNBytes(length);
+      if (contents.length < length) {
+        throw StoredBuffers.cutAt(0);
+      }
+      if (marked) {
+        StoredBuffers.checkHeader(header);
+      }
+      if (!header.getDataType().isBuffer()) {
+        StoredBuffers.checkEvent(header, ByteBuffer.wrap(contents));
+      }
+      offset += HEADER_LENGTH + length;
+      memory.put(0, contents);
+      return new NetworkBuffer(
+          memory, recycler, header.getDataType(), header.isCompressed(), length);
+    }
+
+    @Override
+    public void close() throws IOException {
+      source.close();
+    }
   }
 }

@@ -20,8 +20,7 @@ import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.Partitio
  *
  * <p>Flink takes the end of such a file for the end of its segment, so a cut between two buffers
  * loses rows silently. A file from here starts with an empty buffer, which tells {@link
- * RemoteSegmentReader} that it must end with Flink's own end-of-segment event. Readers of stock
- * Flink and of release 0.1.0 take both marks in their stride.
+ * RemoteSegmentReader} that it must end with Flink's own end-of-segment event.
  */
 final class RemoteSegmentWriter implements PartitionFileWriter {
   private static final int NONE = -1;

@@ -1,11 +1,11 @@
 package io.spillpack.flink.internal.shuffle;
 
+import static org.apache.flink.util.Preconditions.checkState;
+
 import io.spillpack.Statistics;
 import io.spillpack.flink.internal.Figures;
-import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameEncoder;
-import io.spillpack.internal.count.Counters;
 import io.spillpack.stream.internal.SizeEstimator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,8 +13,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions.CompressionCodec;
+import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.runtime.io.network.buffer.Buffer;
 import org.apache.flink.runtime.io.network.buffer.BufferCompressor;
@@ -24,11 +24,11 @@ import org.apache.flink.runtime.io.network.buffer.NetworkBuffer;
 import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBuf;
 
 /**
- * Takes the place of Flink's compressor, and turns each shuffle buffer into one frame.
+ * Takes the place of Flink's compressor, and turns each shuffle buffer into a frame, or into one
+ * for each MiB of a larger buffer.
  *
- * <p>A frame may be longer than its buffer, as a tiny buffer's is. The one limit is the size of a
- * network buffer, which is all that a reader sets aside. A buffer whose frame exceeds it travels as
- * it is, with no checksum.
+ * <p>Frames may be longer than their buffer, as a tiny buffer's are. The one limit is the size of a
+ * network buffer, which {@link FrameRoom} lets them keep to.
  */
 @SuppressWarnings(
     "deprecation") // Only its segment tells where a buffer lies, as Flink's code knows.
@@ -41,7 +41,7 @@ final class ShuffleCompressor extends BufferCompressor {
 
   private final BufferCompressor stock;
   private final Figures figures;
-  private final Statistics statistics;
+  private final FrameRoom room;
   private final SizeEstimator stockSizes = new SizeEstimator(this::stockLength, Integer.MAX_VALUE);
   private final Consumer<Throwable> onFailure;
 
@@ -51,12 +51,12 @@ final class ShuffleCompressor extends BufferCompressor {
   /** The encoder and the estimator both need the buffer on the heap, and share this copy. */
   private final byte[] block;
 
-  private final byte[] frame;
+  private final byte[] frames;
 
   /** A codec's failure does not fail the task, as in stock Flink. {@code onFailure} is told. */
   ShuffleCompressor(
       BufferCompressor stock,
-      int networkBufferSize,
+      FrameRoom room,
       Compression compression,
       Figures figures,
       Consumer<Throwable> onFailure) {
@@ -64,8 +64,9 @@ final class ShuffleCompressor extends BufferCompressor {
     super(1, CompressionCodec.LZ4);
     this.stock = stock;
     this.figures = figures;
-    this.statistics = figures.statistics;
+    this.room = room;
     this.onFailure = onFailure;
+    Statistics statistics = figures.statistics;
     Compression zstd =
         Compression.of("zstd")
             .withZstdLevel(compression.zstdLevel())
@@ -75,62 +76,56 @@ final class ShuffleCompressor extends BufferCompressor {
             new FrameEncoder(compression, statistics),
             new FrameEncoder(zstd, statistics),
             new FrameEncoder(Compression.of("none"), statistics));
-    this.block = new byte[Math.min(networkBufferSize, Compression.MAX_BLOCK_SIZE)];
-    this.frame =
-        new byte
-            [Math.min(networkBufferSize, FrameEncoder.maxFrameLength(Compression.MAX_BLOCK_SIZE))];
+    this.block = new byte[Math.min(room.usableSize, Compression.MAX_BLOCK_SIZE)];
+    this.frames = new byte[room.networkBufferSize];
   }
 
   /** Leaves the buffer alone. As in stock Flink, the result is valid until the next call. */
   @Override
   public Buffer compressToIntermediateBuffer(Buffer buffer) {
-    if (buffer.getSize() > block.length) {
-      return leaveToFlink(buffer, stock::compressToIntermediateBuffer);
-    }
-    int length = encode(buffer);
-    return length < 0
-        ? buffer
-        : new NetworkBuffer(
-            MemorySegmentFactory.wrap(frame),
-            FreeingBufferRecycler.INSTANCE,
-            buffer.getDataType(),
-            /* isCompressed= */ true,
-            length);
+    return new NetworkBuffer(
+        MemorySegmentFactory.wrap(frames),
+        FreeingBufferRecycler.INSTANCE,
+        buffer.getDataType(),
+        /* isCompressed= */ true,
+        encode(buffer));
   }
 
   /** The result stands for the buffer: recycling it recycles the buffer. */
   @Override
   public Buffer compressToOriginalBuffer(Buffer buffer) {
-    if (buffer.getSize() > block.length) {
-      return leaveToFlink(buffer, stock::compressToOriginalBuffer);
-    }
     int length = encode(buffer);
-    if (length < 0) {
-      return buffer;
-    }
     NetworkBuffer whole = wholeOf(buffer);
-    if (length > roomFor(buffer, whole)) {
-      return new DetachedFrame(buffer, Arrays.copyOf(frame, length));
+    if (length > buffer.getSize()) {
+      MemorySegment target =
+          isAlone(buffer, whole)
+              ? room.wholeOf(buffer.getMemorySegment())
+              : MemorySegmentFactory.allocateUnpooledSegment(length);
+      target.put(0, frames, 0, length);
+      return asFrames(new GrownBuffer(buffer, target, length).readOnlySlice(), buffer);
     }
     int offset = buffer.getMemorySegmentOffset();
-    buffer.getMemorySegment().put(offset, frame, 0, length);
-    Buffer framed = whole.readOnlySlice(offset, length);
-    framed.setDataType(buffer.getDataType());
-    framed.setCompressed(true);
-    return framed;
+    buffer.getMemorySegment().put(offset, frames, 0, length);
+    return asFrames(whole.readOnlySlice(offset, length), buffer);
   }
 
-  /** Returns the length of the frame, or -1 if the buffer must travel without one. */
+  /** Flink can slice a compressed buffer only if that is a slice already. */
+  private static Buffer asFrames(Buffer slice, Buffer original) {
+    slice.setDataType(original.getDataType());
+    slice.setCompressed(true);
+    return slice;
+  }
+
+  /** Returns the length of the frames. */
   private int encode(Buffer buffer) {
-    long start = Counters.of(statistics).startClock();
-    int rawLength = buffer.getSize();
-    buffer.getNioBufferReadable().get(block, 0, rawLength);
-    int length = encodeBlock(rawLength);
-    if (length < 0) {
-      countUnchecked(rawLength, rawLength, start);
+    ByteBuffer source = buffer.getNioBufferReadable();
+    ByteBuffer target = ByteBuffer.wrap(frames);
+    while (source.hasRemaining()) {
+      int rawLength = Math.min(source.remaining(), block.length);
+      source.get(block, 0, rawLength);
+      estimateStock(rawLength, encodeBlock(rawLength, target));
     }
-    estimateStock(rawLength, length < 0 ? rawLength : length);
-    return length;
+    return target.position();
   }
 
   private void estimateStock(int rawLength, int storedLength) {
@@ -143,15 +138,19 @@ final class ShuffleCompressor extends BufferCompressor {
     figures.countEstimateTime(System.nanoTime() - start);
   }
 
-  private int encodeBlock(int rawLength) {
+  private int encodeBlock(int rawLength, ByteBuffer target) {
+    Throwable lastFailure = null;
     for (FrameEncoder encoder : encoders) {
       try {
-        return encoder.encode(ByteBuffer.wrap(block, 0, rawLength), PLACE, ByteBuffer.wrap(frame));
+        int length = encoder.encode(ByteBuffer.wrap(block, 0, rawLength), PLACE, target);
+        checkState(length > 0, "Flink left no room for a frame in its network buffer");
+        return length;
       } catch (IOException | RuntimeException | Error failure) {
         onFailure.accept(failure);
+        lastFailure = failure;
       }
     }
-    return -1;
+    throw new IllegalStateException("Cannot give a shuffle buffer its checksum", lastFailure);
   }
 
   /** Runs the cluster's own codec on a sample. */
@@ -171,20 +170,6 @@ final class ShuffleCompressor extends BufferCompressor {
     return storedLength;
   }
 
-  private Buffer leaveToFlink(Buffer buffer, UnaryOperator<Buffer> flinksCodec) {
-    long start = Counters.of(statistics).startClock();
-    Buffer stored = flinksCodec.apply(buffer);
-    countUnchecked(buffer.getSize(), stored.getSize(), start);
-    figures.countStock(stored.getSize());
-    return stored;
-  }
-
-  private void countUnchecked(int rawLength, int storedLength, long start) {
-    Counters.of(statistics)
-        .countEncoded(
-            Metrics.UNCHECKED, rawLength, storedLength, Counters.of(statistics).nanosSince(start));
-  }
-
   /** Returns the buffer that spans the whole memory segment, of which this one may be a slice. */
   private static NetworkBuffer wholeOf(Buffer buffer) {
     ByteBuf bytes = buffer.asByteBuf();
@@ -194,29 +179,19 @@ final class ShuffleCompressor extends BufferCompressor {
     return (NetworkBuffer) bytes;
   }
 
-  /**
-   * Returns how many bytes may be overwritten. Those after the buffer's own are free only if nobody
-   * else holds the segment, and nothing has been put there.
-   */
-  private static int roomFor(Buffer buffer, NetworkBuffer whole) {
-    boolean alone =
-        buffer.getMemorySegmentOffset() == 0
-            && whole.refCnt() == 1
-            && whole.getSize() <= buffer.getSize();
-    return alone ? whole.capacity() : buffer.getSize();
+  /** The bytes after a buffer's own are free only if nobody else holds or has used its segment. */
+  private static boolean isAlone(Buffer buffer, NetworkBuffer whole) {
+    return buffer.getMemorySegmentOffset() == 0
+        && whole.refCnt() == 1
+        && whole.getSize() <= buffer.getSize();
   }
 
-  /** A frame in memory of its own, which holds on to the buffer that it could not overwrite. */
-  private static final class DetachedFrame extends NetworkBuffer {
+  /** Frames that are longer than their buffer, which they hold on to. */
+  private static final class GrownBuffer extends NetworkBuffer {
     private final Buffer original;
 
-    DetachedFrame(Buffer original, byte[] frame) {
-      super(
-          MemorySegmentFactory.wrap(frame),
-          unused -> original.recycleBuffer(),
-          original.getDataType(),
-          /* isCompressed= */ true,
-          frame.length);
+    GrownBuffer(Buffer original, MemorySegment frames, int length) {
+      super(frames, unused -> original.recycleBuffer(), original.getDataType(), length);
       this.original = original;
     }
 

@@ -2,6 +2,7 @@ package io.spillpack.flink.internal.shuffle;
 
 import io.spillpack.CorruptDataException;
 import io.spillpack.Statistics;
+import io.spillpack.frame.Compression;
 import io.spillpack.frame.FrameDecoder;
 import io.spillpack.frame.internal.FrameHeader;
 import java.nio.ByteBuffer;
@@ -48,14 +49,10 @@ final class ShuffleDecompressor implements BlockDecompressor {
       if (hasStockHeader(frame, block.remaining()) && !isFrame(frame.duplicate())) {
         return stock.decompress(source, sourceOffset, length, target, targetOffset);
       }
-      if (CutFileReporter.isNotice(frame)) {
-        throw new CorruptDataException(0, CutFileReporter.NOTICE);
-      }
-      int blockLength = decoder.decode(frame, ShuffleCompressor.PLACE, block);
-      if (frame.hasRemaining()) {
-        throw new CorruptDataException(
-            length - frame.remaining(), frame.remaining() + " bytes follow the buffer's frame");
-      }
+      int blockLength = 0;
+      do {
+        blockLength += decoder.decode(frame, ShuffleCompressor.PLACE, block);
+      } while (frame.hasRemaining());
       source.position(frame.position());
       target.position(block.position());
       return blockLength;
@@ -96,7 +93,7 @@ final class ShuffleDecompressor implements BlockDecompressor {
         && rawLength <= room;
   }
 
-  /** Returns whether the bytes are one whole frame that passes its checksum. */
+  /** Returns whether the bytes are a buffer's frames, of which the first passes its checksum. */
   private boolean isFrame(ByteBuffer bytes) {
     if (!bytes.hasRemaining() || !FrameHeader.isMarker(bytes.get(bytes.position()) & 0xFF)) {
       return false;
@@ -104,7 +101,8 @@ final class ShuffleDecompressor implements BlockDecompressor {
     try {
       FrameHeader header = new FrameHeader();
       header.read(bytes);
-      return header.frameLength() == bytes.remaining()
+      return (header.frameLength() == bytes.remaining()
+              || header.rawLength() == Compression.MAX_BLOCK_SIZE)
           && decoder.decode(bytes, ShuffleCompressor.PLACE, ByteBuffer.allocate(header.rawLength()))
               > 0;
     } catch (CorruptDataException notAFrame) {

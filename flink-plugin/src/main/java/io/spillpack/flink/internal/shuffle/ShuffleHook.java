@@ -9,9 +9,12 @@ import io.spillpack.flink.internal.Metrics;
 import io.spillpack.flink.internal.SpillpackIsMissingOnThisTaskManager;
 import io.spillpack.frame.Compression;
 import io.spillpack.internal.settings.Settings;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.JobManagerOptions.HybridPartitionDataConsumeConstraint;
 import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.runtime.io.network.buffer.BufferCompressor;
 import org.apache.flink.runtime.io.network.buffer.BufferDecompressor;
@@ -20,7 +23,6 @@ import org.apache.flink.runtime.io.network.partition.SortMergeResultPartition;
 import org.apache.flink.runtime.io.network.partition.consumer.IndexedInputGate;
 import org.apache.flink.runtime.io.network.partition.consumer.SingleInputGate;
 import org.apache.flink.runtime.io.network.partition.hybrid.tiered.shuffle.TieredResultPartition;
-import org.apache.flink.runtime.io.network.partition.hybrid.tiered.storage.TieredStorageProducerClient;
 import org.apache.flink.runtime.shuffle.ShuffleEnvironmentContext;
 import org.apache.flink.runtime.taskmanager.Task;
 import org.apache.flink.runtime.util.ConfigurationParserUtils;
@@ -39,6 +41,13 @@ public final class ShuffleHook {
   private final Blame blame;
   private final boolean hasPeers;
   private final int networkBufferSize;
+
+  /**
+   * Flink then forgets to count a hybrid partition as unfinished when it runs the producer again,
+   * and its consumers hang. Only the cluster's configuration counts, whatever a job sets.
+   */
+  private final boolean awaitsAllProducers;
+
   private final Figures totals = new Figures();
 
   public ShuffleHook(
@@ -51,6 +60,9 @@ public final class ShuffleHook {
     this.blame = blame;
     this.hasPeers = !context.isLocalCommunicationOnly();
     this.networkBufferSize = ConfigurationParserUtils.getPageSize(context.getConfiguration());
+    this.awaitsAllProducers =
+        context.getConfiguration().get(JobManagerOptions.HYBRID_PARTITION_DATA_CONSUME_CONSTRAINT)
+            == HybridPartitionDataConsumeConstraint.ALL_PRODUCERS_FINISHED;
     Metrics.registerShuffle(context.getParentMetricGroup(), totals);
     SpillpackIsMissingOnThisTaskManager.pluginStarted();
   }
@@ -69,21 +81,20 @@ public final class ShuffleHook {
       hookPartitions(task, compression.get(), figures, dryRun);
     }
     // Also under the codec stock: a cached result, or another TaskManager, may have other settings.
-    return hookGates(task, gates, figures.statistics);
+    return hookGates(gates, figures.statistics);
   }
 
   /**
-   * Hooks a streaming task, which writes no frames but may read what a batch job cached. Its
-   * pipelined gates, its partitions and its metrics stay as they are.
+   * Hooks a task that writes no frames, but may read what another job cached. Its pipelined gates,
+   * its partitions and its metrics stay as they are.
    */
-  public List<IndexedInputGate> installForReading(Task task, List<IndexedInputGate> gates) {
-    return hookGates(task, gates, totals.statistics);
+  public List<IndexedInputGate> installForReading(List<IndexedInputGate> gates) {
+    return hookGates(gates, totals.statistics);
   }
 
   private void hookPartitions(Task task, Compression compression, Figures figures, boolean dryRun) {
-    ResultPartitionWriter[] partitions = internals.partitions(task);
-    for (int index = 0; index < partitions.length; index++) {
-      ResultPartition partition = (ResultPartition) partitions[index];
+    for (ResultPartitionWriter writer : internals.partitions(task)) {
+      ResultPartition partition = (ResultPartition) writer;
       BufferCompressor stock = internals.compressor.get(partition);
       if (stock == null) {
         if (partition.getPartitionType().supportCompression()) {
@@ -96,15 +107,16 @@ public final class ShuffleHook {
         DryRun estimate = new DryRun(compression, figures, warnings.ofDryRun(task));
         setCompressor(partition, new DryRunCompressor(stock, networkBufferSize, estimate));
       } else {
+        FrameRoom room = new FrameRoom(networkBufferSize);
         setCompressor(
             partition,
             new ShuffleCompressor(
                 stock,
-                networkBufferSize,
+                room,
                 compression,
                 figures,
                 failure -> warnings.warn(task, CODEC_FAILED, failure)));
-        prepareForFrames(task, partitions, index);
+        internals.framing.prepare(partition, room, blame, () -> announce(task, partition));
       }
     }
   }
@@ -122,22 +134,17 @@ public final class ShuffleHook {
     }
   }
 
-  /** Adds what Spillpack writes beside the frames, and so what a dry run must leave out. */
-  private void prepareForFrames(Task task, ResultPartitionWriter[] partitions, int index) {
-    ResultPartitionWriter partition = partitions[index];
-    if (partition instanceof TieredResultPartition) {
-      TieredStorageProducerClient client = internals.tiers.clientOf(partition);
-      internals.tiers.guardFiles(client);
-      if (hasPeers) {
-        internals.announcer.announceInTiers(client, task.getMetricGroup().getIOMetricGroup());
-      }
+  private void announce(Task task, ResultPartition partition) throws IOException {
+    if (hasPeers && partition instanceof TieredResultPartition) {
+      internals.announcer.announceInTiers(
+          internals.tiers.accumulatorOf(internals.tiers.clientOf(partition)),
+          task.getMetricGroup().getIOMetricGroup());
     } else if (hasPeers && partition instanceof SortMergeResultPartition) {
-      internals.announcer.announceInFile(partitions, index);
+      internals.announcer.announceInFile((SortMergeResultPartition) partition);
     }
   }
 
-  private List<IndexedInputGate> hookGates(
-      Task task, List<IndexedInputGate> gates, Statistics statistics) {
+  private List<IndexedInputGate> hookGates(List<IndexedInputGate> gates, Statistics statistics) {
     List<IndexedInputGate> hooked = new ArrayList<>();
     for (IndexedInputGate gate : gates) {
       BufferDecompressor holder = internals.decompressor.get(gate);
@@ -147,9 +154,11 @@ public final class ShuffleHook {
         ShuffleDecompressor decompressor =
             new ShuffleDecompressor(internals.blockDecompressor.require(holder), statistics);
         internals.blockDecompressor.set(holder, decompressor);
-        internals.tiers.hookConsumer((SingleInputGate) gate, blame);
-        int attempt = task.getTaskInfo().getAttemptNumber();
-        hooked.add(new CheckedInputGate(gate, decompressor, internals, blame, attempt));
+        SingleInputGate stock = (SingleInputGate) gate;
+        internals.tiers.hookConsumer(stock, blame);
+        boolean canProduceAgain =
+            !awaitsAllProducers || !stock.getConsumedPartitionType().isHybridResultPartition();
+        hooked.add(new CheckedInputGate(gate, decompressor, blame, canProduceAgain));
       }
     }
     return hooked;

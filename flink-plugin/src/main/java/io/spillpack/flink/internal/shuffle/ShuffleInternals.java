@@ -5,7 +5,6 @@ import io.spillpack.flink.internal.PrivateField;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions.CompressionCodec;
 import org.apache.flink.runtime.io.compression.BlockDecompressor;
@@ -14,18 +13,15 @@ import org.apache.flink.runtime.io.network.api.writer.ResultPartitionWriter;
 import org.apache.flink.runtime.io.network.buffer.BufferCompressor;
 import org.apache.flink.runtime.io.network.buffer.BufferDecompressor;
 import org.apache.flink.runtime.io.network.partition.ResultPartition;
-import org.apache.flink.runtime.io.network.partition.ResultSubpartitionView;
 import org.apache.flink.runtime.io.network.partition.consumer.IndexedInputGate;
-import org.apache.flink.runtime.io.network.partition.consumer.InputChannel;
 import org.apache.flink.runtime.io.network.partition.consumer.InputGate;
-import org.apache.flink.runtime.io.network.partition.consumer.LocalInputChannel;
 import org.apache.flink.runtime.io.network.partition.consumer.SingleInputGate;
 import org.apache.flink.runtime.taskmanager.Task;
-import org.jspecify.annotations.Nullable;
 
 /** The private fields of Flink's shuffle. An instance exists only if all of them are there. */
 public final class ShuffleInternals {
   final HybridTiers tiers = new HybridTiers();
+  final FramedPartitions framing = new FramedPartitions(tiers);
   final PartitionAnnouncer announcer = new PartitionAnnouncer();
 
   /** Null in a partition that Flink does not compress. */
@@ -41,10 +37,6 @@ public final class ShuffleInternals {
 
   private final PrivateField<ResultPartitionWriter[]> partitionWriters =
       PrivateField.of(Task.class, "partitionWriters", ResultPartitionWriter[].class);
-  private final PrivateField<?> channelFailure =
-      PrivateField.of(InputChannel.class, "cause", AtomicReference.class);
-  private final PrivateField<ResultSubpartitionView> localView =
-      PrivateField.of(LocalInputChannel.class, "subpartitionView", ResultSubpartitionView.class);
 
   /** Only Flink 1.20 has this method. */
   private final Optional<Method> legacyMetrics =
@@ -82,16 +74,7 @@ public final class ShuffleInternals {
     }
   }
 
-  /** Returns the task's own array, not a copy. */
   ResultPartitionWriter[] partitions(Task task) {
     return partitionWriters.require(task);
-  }
-
-  /** Returns why the producer's side could not serve a channel, if it could not. */
-  @Nullable Throwable failure(InputChannel channel) {
-    ResultSubpartitionView view = localView.isIn(channel) ? localView.get(channel) : null;
-    return view != null
-        ? view.getFailureCause()
-        : (Throwable) ((AtomicReference<?>) channelFailure.require(channel)).get();
   }
 }

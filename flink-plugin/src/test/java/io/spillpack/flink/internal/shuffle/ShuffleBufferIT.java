@@ -9,15 +9,14 @@ import io.spillpack.Statistics;
 import io.spillpack.flink.Codec;
 import io.spillpack.flink.Tables;
 import io.spillpack.flink.internal.Figures;
-import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.internal.BlockObserver;
+import io.spillpack.frame.internal.FrameHeader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions.CompressionCodec;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -129,7 +128,7 @@ class ShuffleBufferIT {
           new Tables.Noise().eval(1L, noise), 0, original, original.length - noise, noise);
       byte[] frame =
           bytesOf(
-              compressor(Compression.of("zstd"), LARGE_BUFFER_SIZE)
+              compressor(Compression.of("zstd"), 2 * LARGE_BUFFER_SIZE)
                   .compressToIntermediateBuffer(bufferOf(original)));
       if (frame.length == 0x2C7 + 8) {
         assertThat(restore(frame, LARGE_BUFFER_SIZE)).isEqualTo(original);
@@ -140,8 +139,8 @@ class ShuffleBufferIT {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 255, 256, BUFFER_SIZE - 10})
-  void noiseGrowsInItsOwnSegmentIfTheHeaderFits(int length) throws IOException {
+  @ValueSource(ints = {1, 255, 256, BUFFER_SIZE - FrameHeader.MAX_LENGTH})
+  void noiseGrowsInItsOwnSegment(int length) throws IOException {
     byte[] noise = new Tables.Noise().eval(1L, length);
     List<MemorySegment> recycled = new ArrayList<>();
     MemorySegment segment = MemorySegmentFactory.allocateUnpooledOffHeapMemory(BUFFER_SIZE);
@@ -158,18 +157,6 @@ class ShuffleBufferIT {
     assertThat(restore(bytesOf(framed))).isEqualTo(noise);
     framed.recycleBuffer();
     assertThat(recycled).containsExactly(segment);
-  }
-
-  @Test
-  void noiseWithNoRoomForTheHeaderIsLeftAloneAndCounted() {
-    byte[] noise = new Tables.Noise().eval(1L, BUFFER_SIZE - 9);
-    Buffer buffer = bufferOf(noise.clone());
-
-    assertThat(compressor(COMPRESSION).compressToOriginalBuffer(buffer)).isSameAs(buffer);
-    assertThat(compressor(COMPRESSION).compressToIntermediateBuffer(buffer)).isSameAs(buffer);
-
-    assertThat(bytesOf(buffer)).isEqualTo(noise);
-    assertThat(statistics.blocksByMethod()).containsExactly(Map.entry(Metrics.UNCHECKED, 2L));
   }
 
   /**
@@ -278,7 +265,8 @@ class ShuffleBufferIT {
 
   private ShuffleCompressor compressor(Compression compression, int bufferSize) {
     BufferCompressor stock = new BufferCompressor(bufferSize, CompressionCodec.LZ4);
-    return new ShuffleCompressor(stock, bufferSize, compression, figures, failures::add);
+    return new ShuffleCompressor(
+        stock, new FrameRoom(bufferSize), compression, figures, failures::add);
   }
 
   private ShuffleDecompressor decompressor() {

@@ -1,9 +1,9 @@
 package io.spillpack.flink.internal.shuffle;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import io.spillpack.flink.internal.PrivateField;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.core.memory.MemorySegmentFactory;
@@ -18,27 +18,24 @@ import org.apache.flink.runtime.io.network.partition.hybrid.tiered.file.Partitio
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a hybrid shuffle's file, and tells the consumer if it is cut short.
+ * Has the hybrid shuffle read its local file through a {@link CheckedFileChannel}.
  *
- * <p>Flink drops that error on its way to the consumer, which then waits for ever. So it travels as
- * data instead: one buffer that is marked as compressed, and holds a notice in place of a frame.
+ * <p>A failure goes to the {@link ServedPartition}, and not to Flink. That would leave the consumer
+ * waiting for ever, and give one segment back to the TaskManager's pool twice.
  */
-final class CutFileReporter implements PartitionFileReader {
-  static final String NOTICE = "the hybrid shuffle's file is cut short";
-
-  private static final byte[] NOTICE_BYTES = NOTICE.getBytes(US_ASCII);
-
-  /** Flink goes on reading until the consumer leaves. This keeps it from piling up notices. */
-  private static final ReadProgress REPORTED = new ReadProgress() {};
+final class DiskTierReader implements PartitionFileReader {
+  /** Flink goes on reading until the consumer leaves. */
+  private static final ReadProgress FAILED = new ReadProgress() {};
 
   private final PartitionFileReader stock;
+  private final PrivateField<FileChannel> channel;
+  private final ServedPartition served;
 
-  CutFileReporter(PartitionFileReader stock) {
+  DiskTierReader(
+      PartitionFileReader stock, PrivateField<FileChannel> channel, ServedPartition served) {
     this.stock = stock;
-  }
-
-  static boolean isNotice(ByteBuffer bytes) {
-    return bytes.equals(ByteBuffer.wrap(NOTICE_BYTES));
+    this.channel = channel;
+    this.served = served;
   }
 
   @Override
@@ -52,7 +49,7 @@ final class CutFileReporter implements PartitionFileReader {
       @Nullable ReadProgress progress,
       @Nullable CompositeBuffer partialBuffer)
       throws IOException {
-    if (progress == REPORTED) {
+    if (progress == FAILED) {
       return null;
     }
     try {
@@ -65,18 +62,23 @@ final class CutFileReporter implements PartitionFileReader {
           recycler,
           progress,
           partialBuffer);
+    } catch (ClosedChannelException released) {
+      throw released;
     } catch (IOException failure) {
-      if (FileDamage.in(failure).isEmpty()) {
-        throw failure;
-      }
+      served.reportDamage(failure);
       // Flink has recycled the memory already, but expects the partial buffer among the results.
       if (partialBuffer != null) {
         partialBuffer.recycleBuffer();
       }
-      return new ReadBufferResult(List.of(newNotice()), false, REPORTED);
+      // With no result it would recycle the memory again. No consumer gets this one.
+      Buffer placeholder =
+          new NetworkBuffer(
+              MemorySegmentFactory.allocateUnpooledSegment(1), FreeingBufferRecycler.INSTANCE);
+      return new ReadBufferResult(List.of(placeholder), false, FAILED);
     }
   }
 
+  /** Flink calls this before it reads, and opens the file in the first call. */
   @Override
   public long getPriority(
       TieredStoragePartitionId partition,
@@ -85,22 +87,19 @@ final class CutFileReporter implements PartitionFileReader {
       int bufferIndex,
       @Nullable ReadProgress progress)
       throws IOException {
-    return progress == REPORTED
-        ? Long.MAX_VALUE
-        : stock.getPriority(partition, subpartition, segmentId, bufferIndex, progress);
+    if (progress == FAILED) {
+      return Long.MAX_VALUE;
+    }
+    long priority = stock.getPriority(partition, subpartition, segmentId, bufferIndex, progress);
+    FileChannel file = channel.require(stock);
+    if (!(file instanceof CheckedFileChannel)) {
+      channel.set(stock, new CheckedFileChannel(file, served::reportDamage));
+    }
+    return priority;
   }
 
   @Override
   public void release() {
     stock.release();
-  }
-
-  private static Buffer newNotice() {
-    return new NetworkBuffer(
-        MemorySegmentFactory.wrap(NOTICE_BYTES.clone()),
-        FreeingBufferRecycler.INSTANCE,
-        Buffer.DataType.DATA_BUFFER,
-        /* isCompressed= */ true,
-        NOTICE_BYTES.length);
   }
 }
