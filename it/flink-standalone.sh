@@ -122,7 +122,7 @@ check_command() {
   expect_check_with "$nested"$'\nspillpack: {codec: gzip}' 1 'names Spillpack' "Invalid value 'gzip'"
   expect_check_with "$nested"$'\nspillpack: {network: {codec: snappy}}' 1 "Invalid value 'snappy' for spillpack.network.codec"
   expect_check_with "$nested"$'\nspillpack: {dry-run: true, network.codec: lz4}' 0 'between TaskManagers under lz4'
-  expect_check_with "$nested"$'\nspillpack.dry-run: true' 0 'stays on, as suits a dry run'
+  expect_check_with "$nested"$'\nspillpack.dry-run: true' 0 'Spillpack is ready'
   expect_check_with "$nested"$'\n'"$nested" 1 'Flink cannot read its configuration' 'duplicate key'
 }
 
@@ -160,8 +160,7 @@ CREATE TABLE numbers (id BIGINT) WITH (
   'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '$ROWS');
 CREATE VIEW payloads AS SELECT id, REPEAT(CAST(id AS STRING) || '-', 30) AS payload FROM numbers;
 $(join_into by_default)
-SET 'spillpack.codec' = 'stock';
-SET 'table.exec.spill-compression.enabled' = 'true';
+SET 'spillpack.enabled' = 'false';
 $(join_into gone_back)
 EOF
   HOME=$work timeout 400 "$home/bin/sql-client.sh" \
@@ -220,7 +219,7 @@ work=$scratch/cluster
 home=$work/flink
 copy_flink_home "$home"
 configure_flink
-expect_check 1 'plugin is missing' 'not switched on' 'set table.exec.spill-compression.enabled: false'
+expect_check 1 'plugin is missing' 'not switched on'
 install_plugin
 check_command
 start_cluster

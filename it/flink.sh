@@ -42,19 +42,20 @@ if [[ $FULL == true ]]; then
     NetworkProcessesCheck#aCheckpointOfAJobUnderTlsIsRestoredOnStockAtAnotherParallelism
   # With those above, the first and the newest patch of each line. Private fields change in patches.
   for version in 1.20.0 1.20.5 2.0.0 2.0.2 2.1.0 2.1.3 2.2.0; do
-    suites $version 17 HashJoinIT#spills ShuffleTypesIT RemoteTierIT FileDamageIT DamageIT AsStockIT \
+    suites $version 17 HashJoinIT#spills ShuffleTypesIT RemoteTierIT StoredBuffersIT '*DamageIT' AsStockIT \
       NetworkIT#anUnalignedCheckpointIsRestoredOnStockAtAnotherParallelism
   done
   suites 1.19.3 17 UnsupportedFlinkCheck
   # The other suites choose their own codecs, or test what is the same under all.
   for codec in rows zstd lz4 snappy pglz none; do
     for version in 1.20.3 2.3.0; do
-      SPILLPACK_TEST_CODEC=$codec suites $version 17 HashJoinIT OtherSpillsIT ShuffleIT DamageIT
+      SPILLPACK_TEST_CODEC=$codec suites $version 17 HashJoinIT OtherSpillsIT ShuffleIT DamageIT \
+        ShuffleDamageIT#sortShuffle
     done
   done
 else
   suites 1.20.3 17 HashJoinIT#spills ChannelIT SpillFailureIT ShuffleTypesIT ShuffleBufferIT RemoteTierIT \
-    '*DamageIT' AsStockIT DryRunIT#theSortShufflesFileIsStocksByteForByte \
+    '*DamageIT' WayBackIT AsStockIT DryRunIT#theSortShufflesFileIsStocksByteForByte \
     MetricsIT#aJobsFiguresOutliveItInFlinksOwnClasses StartupIT#partitionsAreStillKeptForJobRecovery
   suites 1.20.3 17 NetworkProcessesCheck
   JVM_OPTIONS=$AS_USERS_RUN_IT suites 2.3.0 25 DifferentialCheck ChannelIT \

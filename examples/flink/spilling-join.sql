@@ -4,8 +4,6 @@
 SET 'execution.runtime-mode' = 'batch';
 SET 'sql-client.execution.result-mode' = 'tableau';
 
--- The planner reads this key, so the client needs it too. It leaves the spills to Spillpack.
-SET 'table.exec.spill-compression.enabled' = 'false';
 -- Optional: auto is the default.
 SET 'spillpack.codec' = 'auto';
 

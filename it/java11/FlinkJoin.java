@@ -9,7 +9,6 @@ public final class FlinkJoin {
         Configuration.fromMap(
             Map.of(
                 "shuffle-service-factory.class", "io.spillpack.flink.SpillpackShuffleServiceFactory",
-                "table.exec.spill-compression.enabled", "false",
                 "execution.runtime-mode", "batch",
                 "parallelism.default", "1",
                 "taskmanager.memory.managed.size", "4m",

@@ -25,7 +25,6 @@ import org.apache.flink.util.InstantiationUtil;
  *
  * <pre>
  * shuffle-service-factory.class: io.spillpack.flink.SpillpackShuffleServiceFactory
- * table.exec.spill-compression.enabled: false
  * </pre>
  *
  * <p>The shuffling is still done by Flink's own service, or by the one that {@code

@@ -65,7 +65,6 @@ final class Cluster implements AutoCloseable {
   static Cluster withPlugin(int taskManagers, Map<String, String> overrides) {
     Map<String, String> settings = new HashMap<>();
     settings.put(FACTORY, "io.spillpack.flink.SpillpackShuffleServiceFactory");
-    settings.put(FLINKS_SPILL_COMPRESSION, "false");
     Codec.chosen().ifPresent(codec -> settings.put("spillpack.codec", codec));
     settings.putAll(overrides);
     return stock(taskManagers, settings);
@@ -95,7 +94,8 @@ final class Cluster implements AutoCloseable {
                 .build(),
             () -> Reference.borrowed(RPC));
     flink.start();
-    assertThat(log.linesWith("Spillpack is on")).hasSize(hasPlugin() ? taskManagers : 0);
+    assertThat(log.linesWith("Spillpack is " + (isEnabled() ? "on" : "off")))
+        .hasSize(hasPlugin() ? taskManagers : 0);
   }
 
   /** Returns a directory that goes when the JVM ends. */
@@ -192,6 +192,10 @@ final class Cluster implements AutoCloseable {
           .containsEntry("spill.fallbacks", 0L)
           .containsEntry("shuffle.fallbacks", 0L);
     }
+  }
+
+  private boolean isEnabled() {
+    return !"false".equals(settings.get("spillpack.enabled"));
   }
 
   private boolean hasPlugin() {

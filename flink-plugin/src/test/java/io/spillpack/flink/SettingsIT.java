@@ -19,9 +19,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a job can set, and what it is told. */
 class SettingsIT {
-  private static final String STOCK_ALONE = "so the job spills raw";
-  private static final String BYPASSED = "go through Flink's own LZ4";
-
   private final Cluster cluster = Cluster.shared();
 
   @ParameterizedTest
@@ -79,47 +76,13 @@ class SettingsIT {
     }
   }
 
-  /** The first way back that the manual gives. */
+  /** Release 0.2.0 asked for this, and the operators then write pages in place of blocks. */
   @Test
-  void aJobGoesBackToFlinksOwnCompression() {
-    Job job = join(Map.of("spillpack.codec", "stock", Cluster.FLINKS_SPILL_COMPRESSION, "true"));
+  void flinksSpillCompressionMayBeOff() {
+    Job job = join(Map.of(Cluster.FLINKS_SPILL_COMPRESSION, "false"));
 
-    assertThat(job.spillMethods).containsExactly(Frames.FOREIGN);
-    assertThat(job.added("spill.rawBytes")).isZero();
-    assertThat(job.added("shuffle.rawBytes")).isZero();
-    assertThat(job.log.linesWith("Spillpack")).isEmpty();
-  }
-
-  @Test
-  void stockAloneIsWarnedThatItSpillsRaw() {
-    Job job = join(Map.of("spillpack.codec", "stock"));
-
-    assertThat(job.added("spill.rawBytes")).isZero();
-    assertToldOnce(job, STOCK_ALONE, "table.exec.spill-compression.enabled: true");
-  }
-
-  @Test
-  void leavingFlinksSpillCompressionOnIsToldWhatIsMissed() {
-    Job job = join(Map.of(Cluster.FLINKS_SPILL_COMPRESSION, "true"));
-
-    assertThat(job.spillMethods).containsExactly(Frames.FOREIGN);
-    assertThat(job.added("shuffle.rawBytes")).isPositive();
-    assertToldOnce(job, BYPASSED, "table.exec.spill-compression.enabled: false");
-  }
-
-  /** The hot key's join writes files of both kinds, and must read each with the right code. */
-  @Test
-  void flinksSpillsAndOursMixInOneTask() {
-    String query =
-        """
-        SELECT /*+ SHUFFLE_MERGE(s) */ *
-        FROM (SELECT id + 41 AS id FROM small WHERE id <= 2) r JOIN extremely_skewed s ON r.id = s.id""";
-    List<String> expected = Tables.stockRows(query);
-
-    Job job = cluster.job().set(Cluster.FLINKS_SPILL_COMPRESSION, "true").sql(query);
-
-    assertThat(job.rows()).isEqualTo(expected);
-    assertThat(job.spillMethods).contains(Frames.FOREIGN).hasSizeGreaterThan(1);
+    job.assertSpilledWith(Codec.current());
+    assertThat(job.log.linesWith("Spillpack, job")).isEmpty();
   }
 
   @Test

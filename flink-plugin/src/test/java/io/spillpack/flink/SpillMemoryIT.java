@@ -118,9 +118,7 @@ class SpillMemoryIT {
               "taskmanager.network.sort-shuffle.min-buffers",
               "8",
               "spillpack.block-size",
-              "1m",
-              Cluster.FLINKS_SPILL_COMPRESSION,
-              "false");
+              "1m");
       Cluster cluster = plugin ? Cluster.withPlugin(1, settings) : Cluster.stock(1, settings);
       Job job =
           cluster

@@ -85,26 +85,6 @@ class StartupIT {
         .hasStackTraceContaining(message);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "true, codec, auto, 1",
-    "false, codec, auto, 0",
-    "true, codec, stock, 0",
-    "true, dry-run, true, 0"
-  })
-  void leavingFlinksSpillCompressionOnIsToldAtTheStart(
-      String enabled, String key, String value, int warnings) {
-    Log log = new Log();
-    Cluster.withPlugin(
-            1, Map.of(Cluster.FLINKS_SPILL_COMPRESSION, enabled, "spillpack." + key, value))
-        .close();
-
-    assertThat(
-            log.linesWith(
-                "WARNING The cluster's configuration leaves table.exec.spill-compression.enabled on"))
-        .hasSize(warnings);
-  }
-
   @Test
   void aNativeLibraryThatCannotLoadStopsTheStart(@TempDir Path directory) throws IOException {
     String nowhere = "-DZstdTempFolder=" + directory.resolve("missing");

@@ -22,7 +22,6 @@ import picocli.CommandLine.Parameters;
     description = "Checks Spillpack's installation in a Flink, without starting a cluster.")
 public final class CheckCommand implements Callable<Integer> {
   private static final String FACTORY_KEY = "shuffle-service-factory.class";
-  private static final String SPILL_KEY = "table.exec.spill-compression.enabled";
   private static final String FLINKS_FACTORY =
       "org.apache.flink.runtime.io.network.NettyShuffleServiceFactory";
 
@@ -127,30 +126,10 @@ public final class CheckCommand implements Callable<Integer> {
       return;
     }
     checkFactory(configuration.get(FACTORY_KEY), file);
-    boolean wantsSpills = !hasPlugin || checkSettings(classes, configuration, file);
-    checkSpillCompression(configuration, file, wantsSpills);
-    checkShuffleCompression(configuration, file);
-  }
-
-  private void checkSpillCompression(
-      Map<String, String> configuration, Path file, boolean wantsSpills) {
-    boolean off = "false".equalsIgnoreCase(configuration.get(SPILL_KEY));
-    if (off) {
-      ok(
-          SPILL_KEY
-              + " is false in "
-              + file
-              + (wantsSpills ? "." : ". These settings leave spills to Flink, so SQL spills raw."));
-    } else if (wantsSpills) {
-      fix(
-          "Flink's own LZ4 would take the spills of SQL. In "
-              + file
-              + ", set "
-              + SPILL_KEY
-              + ": false");
-    } else {
-      ok("Flink's own spill compression stays on, as suits a dry run or the codec stock.");
+    if (hasPlugin) {
+      checkSettings(classes, configuration, file);
     }
+    checkShuffleCompression(configuration, file);
   }
 
   private void checkFactory(@Nullable String factory, Path file) {
@@ -175,16 +154,12 @@ public final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  /** Returns whether the settings have Spillpack write the spills. */
-  private boolean checkSettings(
-      FlinkClasses classes, Map<String, String> configuration, Path file) {
+  private void checkSettings(FlinkClasses classes, Map<String, String> configuration, Path file) {
     try {
       classes.checkSettings(configuration).forEach(warning -> fix("In " + file + ": " + warning));
       ok(classes.checkNetwork(configuration));
-      return classes.writesSpills(configuration);
     } catch (FlinkClasses.Objection objection) {
       fix("In " + file + ": " + objection.getMessage());
-      return true;
     }
   }
 

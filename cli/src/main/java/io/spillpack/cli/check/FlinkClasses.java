@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 
 /**
@@ -93,17 +92,6 @@ final class FlinkClasses implements Closeable {
                   .loadClass("io.spillpack.flink.internal.network.NetworkHook")
                   .getMethod("check", settings.getClass())
                   .invoke(null, settings);
-            });
-  }
-
-  /** Returns false for a dry run, for the codec stock, and if Spillpack is not enabled. */
-  boolean writesSpills(Map<String, String> configuration) throws Objection {
-    return (Boolean)
-        invoke(
-            () -> {
-              Object settings = settings(configuration);
-              return !(Boolean) ask(settings, "isDryRun")
-                  && ((Optional<?>) ask(settings, "spillCompression")).isPresent();
             });
   }
 

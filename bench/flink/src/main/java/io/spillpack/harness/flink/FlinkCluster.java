@@ -68,10 +68,8 @@ public final class FlinkCluster implements Cluster {
       }
       case LZ4 -> set("taskmanager.network.compression.codec", "LZ4");
       case ZSTD -> set("taskmanager.network.compression.codec", "ZSTD");
-      case SPILLPACK -> {
-        set("shuffle-service-factory.class", "io.spillpack.flink.SpillpackShuffleServiceFactory");
-        set("table.exec.spill-compression.enabled", "false");
-      }
+      case SPILLPACK ->
+          set("shuffle-service-factory.class", "io.spillpack.flink.SpillpackShuffleServiceFactory");
     }
     for (String property : System.getProperties().stringPropertyNames()) {
       if (property.startsWith(SETTING_PREFIX)) {

@@ -17,8 +17,11 @@ final class PageVariety {
 
   private PageVariety() {}
 
-  /** Returns 1 to {@code length}, for a page of at least four bytes. */
+  /** Returns 1 to {@code length}. */
   static int of(byte[] page, int length) {
+    if (length < Integer.BYTES) {
+      return 1;
+    }
     ByteBuffer words = ByteBuffer.wrap(page);
     BitSet seen = new BitSet(1 << HASH_BITS);
     for (int index = 0; index < WORDS; index++) {

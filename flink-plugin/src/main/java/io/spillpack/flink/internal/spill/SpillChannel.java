@@ -29,6 +29,11 @@ abstract class SpillChannel implements FileIOChannel {
     void run() throws IOException;
   }
 
+  /** Gives a request's memory back to its owner, with the channel's failure if it has one. */
+  interface Completion {
+    void run(@Nullable IOException failure);
+  }
+
   private static final ThreadLocal<byte[]> STAGING = ThreadLocal.withInitial(() -> new byte[0]);
 
   final TaskSpills spills;
@@ -73,7 +78,11 @@ abstract class SpillChannel implements FileIOChannel {
     return STAGING.get();
   }
 
-  final synchronized void submit(@Nullable MemorySegment page, Action action) throws IOException {
+  final void submit(MemorySegment page, Action action) throws IOException {
+    submit(action, outcome -> giveBack(page, outcome));
+  }
+
+  final synchronized void submit(Action action, Completion completion) throws IOException {
     checkFailure();
     if (closed) {
       throw new IOException("The channel to " + id + " is closed");
@@ -86,7 +95,7 @@ abstract class SpillChannel implements FileIOChannel {
       }
       working = true;
     }
-    requests.add(() -> serve(page, action));
+    requests.add(() -> serve(action, completion));
   }
 
   private void work() {
@@ -104,13 +113,11 @@ abstract class SpillChannel implements FileIOChannel {
     return request;
   }
 
-  private void serve(@Nullable MemorySegment page, Action action) {
+  private void serve(Action action, Completion completion) {
     if (failure == null) {
       attempt(action);
     }
-    if (page != null) {
-      attempt(() -> giveBack(page));
-    }
+    attempt(() -> completion.run(failure));
     if (isAboutToRest()) {
       attempt(this::keepToBudget);
     }
@@ -120,13 +127,13 @@ abstract class SpillChannel implements FileIOChannel {
     return requests.isEmpty() && !closed && failure == null;
   }
 
-  private void giveBack(MemorySegment page) {
+  private void giveBack(MemorySegment page, @Nullable IOException outcome) {
     if (callback == null) {
       returnQueue.add(page);
-    } else if (failure == null) {
+    } else if (outcome == null) {
       callback.requestSuccessful(page);
     } else {
-      callback.requestFailed(page, failure);
+      callback.requestFailed(page, outcome);
     }
   }
 

@@ -15,11 +15,13 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.runtime.io.disk.iomanager.BlockChannelWriter;
 import org.apache.flink.runtime.shuffle.ShuffleEnvironmentContext;
 import org.apache.flink.runtime.taskmanager.Task;
-import org.apache.flink.util.concurrent.FutureUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +36,12 @@ public final class SpillHook implements AutoCloseable {
   private static final ConfigOption<Boolean> FLINKS_SPILL_COMPRESSION =
       ConfigOptions.key("table.exec.spill-compression.enabled").booleanType().defaultValue(true);
 
+  private static final String BYPASSED =
+      "Some spills are compressed by code that is not in Flink's lib/, and get no checksum. If"
+          + " the job's jar holds flink-table-runtime, move that to lib/.";
+
   private final SpillInternals internals;
+  private final boolean clusterCompressesSql;
   private final JobWarnings warnings;
   private final SpillIOManager ioManagerTemplate;
   private final ExecutorService threads;
@@ -52,31 +59,19 @@ public final class SpillHook implements AutoCloseable {
     this.threads = newThreads(context);
     this.budget = new BufferBudget(budgetBytes(clusterSettings));
     Metrics.registerSpill(context.getParentMetricGroup(), totals);
-    if (clusterSettings.spillCompression().isPresent()
-        && !clusterSettings.isDryRun()
-        && context.getConfiguration().get(FLINKS_SPILL_COMPRESSION)) {
-      LOG.warn(
-          "The cluster's configuration leaves table.exec.spill-compression.enabled on, so SQL hash"
-              + " joins, sorts and hash aggregates will spill past Spillpack, with no checksum. Set it to"
-              + " false here and wherever queries are planned.");
-    }
+    this.clusterCompressesSql = context.getConfiguration().get(FLINKS_SPILL_COMPRESSION);
   }
 
   /** Hooks a task that is still in its constructor. */
   public void install(Task task, Settings settings) {
     Optional<Compression> compression = settings.spillCompression();
-    boolean dryRun = settings.isDryRun();
-    if ((compression.isEmpty() || dryRun)
-        && !task.getJobConfiguration().get(FLINKS_SPILL_COMPRESSION)) {
-      warnings.warn(
-          task,
-          (dryRun ? "This is a dry run" : "The codec is stock")
-              + " and Flink's own spill compression is off, so the job spills raw."
-              + " Set table.exec.spill-compression.enabled: true to go back to Flink's LZ4.");
-    }
     if (compression.isEmpty()) {
+      if (!clusterCompressesSql || !task.getJobConfiguration().get(FLINKS_SPILL_COMPRESSION)) {
+        leaveToFlink(task, UnaryOperator.identity());
+      }
       return;
     }
+    boolean dryRun = settings.isDryRun();
     Figures figures = new Figures(totals);
     Metrics.registerSpill(task.getMetricGroup(), figures);
     AtomicBoolean spilled = new AtomicBoolean();
@@ -87,31 +82,49 @@ public final class SpillHook implements AutoCloseable {
           }
         };
     if (dryRun) {
-      watch(task, new DryRun(compression.get(), figures, warnings.ofDryRun(task)), onSpill);
+      DryRun estimate = new DryRun(compression.get(), figures, warnings.ofDryRun(task));
+      leaveToFlink(
+          task,
+          file -> {
+            onSpill.run();
+            return new DryRunWriter(file, estimate);
+          });
     } else {
+      Runnable onBypass = () -> warnings.warn(task, BYPASSED);
       takeOver(
           task,
-          new TaskSpills(task, settings, compression.get(), figures, onSpill, threads, budget));
+          new TaskSpills(
+              task,
+              internals,
+              settings,
+              compression.get(),
+              figures,
+              onSpill,
+              onBypass,
+              threads,
+              budget));
     }
   }
 
-  private void watch(Task task, DryRun dryRun, Runnable onSpill) {
-    internals.replaceIoManager(
-        task,
-        stock ->
-            ioManagerTemplate.forTask(stock, new DryRunFiles(stock, dryRun, onSpill), () -> {}));
+  private void leaveToFlink(Task task, UnaryOperator<BlockChannelWriter<MemorySegment>> watcher) {
+    use(task, new FlinksFiles(internals.ioManagerOf(task), internals.sql, watcher));
   }
 
+  /** A failure in the cleanup is this task's alone, and the TaskManager's others go on. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The last stage handles the failure.
   private void takeOver(Task task, TaskSpills spills) {
-    Runnable onBypass =
-        () ->
-            warnings.warn(
-                task,
-                "The spills of SQL hash joins, sorts and hash aggregates go through Flink's own"
-                    + " LZ4, with no checksum. To give them to Spillpack, set"
-                    + " table.exec.spill-compression.enabled: false where the query is planned.");
-    internals.replaceIoManager(task, stock -> ioManagerTemplate.forTask(stock, spills, onBypass));
-    FutureUtils.assertNoException(task.getTerminationFuture().thenRun(spills::taskEnded));
+    use(task, spills);
+    task.getTerminationFuture()
+        .thenRun(spills::taskEnded)
+        .exceptionally(
+            failure -> {
+              LOG.error("Spillpack could not clean up after the task {}", task, failure);
+              return null;
+            });
+  }
+
+  private void use(Task task, SpillFiles files) {
+    internals.setIoManager(task, ioManagerTemplate.forTask(internals.ioManagerOf(task), files));
   }
 
   private static long budgetBytes(Settings settings) {

@@ -23,7 +23,7 @@ import org.apache.flink.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The IOManager of one task: channels of pages are ours, and all else is the TaskManager's.
+ * The IOManager of one task: spill files are ours to choose, and all else is the TaskManager's.
  *
  * <p>IOManager's constructor makes directories, adds a shutdown hook and logs. It runs once, for a
  * template that undoes this at once, and each task gets a clone.
@@ -31,8 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class SpillIOManager extends IOManager implements Cloneable {
   // Null only in the template.
   private @Nullable IOManager stock;
-  private @Nullable PageFiles files;
-  private @Nullable Runnable onBypass;
+  private @Nullable SpillFiles files;
 
   private SpillIOManager(String directory) throws Exception {
     super(new String[] {directory}, Executors.newDirectExecutorService());
@@ -47,15 +46,11 @@ final class SpillIOManager extends IOManager implements Cloneable {
     }
   }
 
-  /**
-   * Returns a task's IOManager, which calls {@code onBypass} if Flink compresses a spill itself.
-   */
-  SpillIOManager forTask(IOManager stock, PageFiles files, Runnable onBypass) {
+  SpillIOManager forTask(IOManager stock, SpillFiles files) {
     try {
       SpillIOManager copy = (SpillIOManager) clone();
       copy.stock = stock;
       copy.files = files;
-      copy.onBypass = onBypass;
       return copy;
     } catch (CloneNotSupportedException impossible) {
       throw new AssertionError(impossible);
@@ -98,17 +93,15 @@ final class SpillIOManager extends IOManager implements Cloneable {
     return files().newBulkReader(id, pages, count);
   }
 
-  /** Flink's own spill compression writes through here, and its bytes cannot be shrunk again. */
   @Override
   public BufferFileWriter createBufferFileWriter(FileIOChannel.ID id) throws IOException {
-    Objects.requireNonNull(onBypass).run();
-    return stock().createBufferFileWriter(id);
+    return files().newBlockWriter(id);
   }
 
   @Override
   public BufferFileReader createBufferFileReader(
       FileIOChannel.ID id, RequestDoneCallback<Buffer> callback) throws IOException {
-    return stock().createBufferFileReader(id, callback);
+    return files().newBlockReader(id, callback);
   }
 
   @Override
@@ -150,7 +143,7 @@ final class SpillIOManager extends IOManager implements Cloneable {
     return Objects.requireNonNull(stock);
   }
 
-  private PageFiles files() {
+  private SpillFiles files() {
     return Objects.requireNonNull(files);
   }
 }

@@ -2,7 +2,6 @@ package io.spillpack.flink.internal.spill;
 
 import io.spillpack.flink.internal.Compatibility;
 import io.spillpack.flink.internal.PrivateField;
-import java.util.function.UnaryOperator;
 import org.apache.flink.runtime.io.disk.iomanager.IOManager;
 import org.apache.flink.runtime.taskmanager.Task;
 
@@ -11,11 +10,17 @@ public final class SpillInternals {
   private final PrivateField<IOManager> ioManager =
       PrivateField.of(Task.class, "ioManager", IOManager.class);
 
+  final SqlSpills sql = new SqlSpills();
+
   public SpillInternals() {
     Compatibility.requireOverridden(IOManager.class, SpillIOManager.class);
   }
 
-  void replaceIoManager(Task task, UnaryOperator<IOManager> replacement) {
-    ioManager.replace(task, replacement);
+  IOManager ioManagerOf(Task task) {
+    return ioManager.require(task);
+  }
+
+  void setIoManager(Task task, IOManager replacement) {
+    ioManager.set(task, replacement);
   }
 }

@@ -27,11 +27,16 @@ final class SpillReader extends SpillChannel
         page,
         () -> {
           byte[] bytes = staging(page.size());
-          int length = file.read(bytes, 0, page.size());
+          int length = read(bytes, page.size());
           if (length > 0) {
             page.put(0, bytes, 0, length);
           }
         });
+  }
+
+  /** For a spill thread. Returns how many bytes the file still had, up to {@code length}. */
+  int read(byte[] target, int length) throws IOException {
+    return Math.max(0, file.read(target, 0, length));
   }
 
   /** Starts a bulk read, into pages taken from the end of the list. */
@@ -52,7 +57,7 @@ final class SpillReader extends SpillChannel
 
   @Override
   public void seekToPosition(long uncompressedOffset) throws IOException {
-    submit(null, () -> file.seek(Math.min(uncompressedOffset, file.size())));
+    submit(() -> file.seek(Math.min(uncompressedOffset, file.size())), outcome -> {});
   }
 
   /** Flink counts pages by this, so it is the uncompressed size. */

@@ -34,10 +34,20 @@ final class SpillWriter extends SpillChannel implements BlockChannelWriter<Memor
         () -> {
           byte[] bytes = staging(length);
           page.get(0, bytes, 0, length);
-          file.write(bytes, 0, length);
-          baseline.count(bytes, length);
+          append(bytes, length);
         });
     acceptedBytes.addAndGet(length);
+  }
+
+  /** Appends the start of an array, which must stay as it is until {@code done} has run. */
+  void write(byte[] block, int length, Runnable done) throws IOException {
+    submit(() -> append(block, length), outcome -> done.run());
+    acceptedBytes.addAndGet(length);
+  }
+
+  private void append(byte[] bytes, int length) throws IOException {
+    file.write(bytes, 0, length);
+    baseline.count(bytes, length);
   }
 
   /** Flink counts pages by this, so it is the uncompressed size. */

@@ -21,13 +21,6 @@ final class StockSpills {
     void count(byte[] page, int length) throws IOException;
   }
 
-  /** Whatever Flink can compress, it opens through this class, which picks LZ4 or our writer. */
-  private static final String COMPRESSING_CALLER =
-      "org.apache.flink.table.runtime.util.FileChannelUtil";
-
-  /** Leaves room for Spillpack's own frames between that class and this one. */
-  private static final int STACK_DEPTH = 10;
-
   /** Flink's file puts a type and a length before each compressed block. */
   private static final int BLOCK_HEADER = 2 * Integer.BYTES;
 
@@ -36,29 +29,23 @@ final class StockSpills {
    */
   private static final int MEASURED_BYTES = 1 << 20;
 
+  private final SqlSpills sql;
   private final Figures figures;
   private final AtomicLong countedBytes = new AtomicLong();
   private final BlockCompressor lz4 = new Lz4BlockCompressor();
 
-  /** One for each method of that class, which keeps a join's two sides apart. */
+  /** One for each of Flink's ways to open a file, which keeps a join's two sides apart. */
   private final Map<String, SizeEstimator> estimators = new ConcurrentHashMap<>();
 
-  StockSpills(Figures figures) {
+  StockSpills(SqlSpills sql, Figures figures) {
+    this.sql = sql;
     this.figures = figures;
   }
 
-  /** Must be called on the thread that opens the file, since only its stack tells who spills. */
+  /** Must be called on the thread that opens the file. */
   Baseline forNewFile() {
     long opened = System.nanoTime();
-    Optional<String> method =
-        StackWalker.getInstance()
-            .walk(
-                stack ->
-                    stack
-                        .limit(STACK_DEPTH)
-                        .filter(frame -> frame.getClassName().equals(COMPRESSING_CALLER))
-                        .map(StackWalker.StackFrame::getMethodName)
-                        .findFirst());
+    Optional<String> method = sql.openingMethod();
     figures.countEstimateTime(System.nanoTime() - opened);
     if (method.isEmpty()) {
       return (page, length) -> figures.countStock(length);
@@ -69,7 +56,7 @@ final class StockSpills {
     return (page, length) -> {
       long start = System.nanoTime();
       figures.countStock(
-          countedBytes.addAndGet(length) <= MEASURED_BYTES
+          countedBytes.addAndGet(length) <= MEASURED_BYTES || length == 0
               ? lz4Length(page, 0, length)
               : estimator.estimate(page, 0, length, PageVariety.of(page, length)));
       figures.countEstimateTime(System.nanoTime() - start);

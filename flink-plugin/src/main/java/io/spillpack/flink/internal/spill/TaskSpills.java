@@ -20,15 +20,19 @@ import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelReader;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelWriter;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelWriterWithCallback;
+import org.apache.flink.runtime.io.disk.iomanager.BufferFileReader;
+import org.apache.flink.runtime.io.disk.iomanager.BufferFileWriter;
 import org.apache.flink.runtime.io.disk.iomanager.BulkBlockChannelReader;
 import org.apache.flink.runtime.io.disk.iomanager.FileIOChannel;
+import org.apache.flink.runtime.io.disk.iomanager.IOManager;
 import org.apache.flink.runtime.io.disk.iomanager.RequestDoneCallback;
+import org.apache.flink.runtime.io.network.buffer.Buffer;
 import org.apache.flink.runtime.taskmanager.Task;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The spill files of one task, at the paths that Flink chooses. Thread-safe. */
-final class TaskSpills implements PageFiles {
+final class TaskSpills implements SpillFiles {
   private static final Logger LOG = LoggerFactory.getLogger(TaskSpills.class);
 
   final Executor threads;
@@ -37,32 +41,43 @@ final class TaskSpills implements PageFiles {
   final StockSpills stock;
 
   private final String taskName;
+  private final IOManager flinks;
+  private final SqlSpills sql;
   private final TempFileOwner owner;
   private final Compression compression;
   private final Figures figures;
   private final Runnable onSpill;
+  private final Runnable onBypass;
 
   /** The files whose last block is still being written, and those where that failed. */
   private final Map<FileIOChannel.ID, CompletableFuture<Optional<IOException>>> finishing =
       new ConcurrentHashMap<>();
 
+  /** The length of the blocks in each file of a {@link SqlSpillWriter}. */
+  private final Map<FileIOChannel.ID, Integer> blockLengths = new ConcurrentHashMap<>();
+
   TaskSpills(
       Task task,
+      SpillInternals internals,
       Settings settings,
       Compression compression,
       Figures figures,
       Runnable onSpill,
+      Runnable onBypass,
       Executor threads,
       BufferBudget budget) {
     this.threads = threads;
     this.buffers = budget.newAccount(compression.blockSize());
     this.failures = new SpillFailures(task);
-    this.stock = new StockSpills(figures);
+    this.flinks = internals.ioManagerOf(task);
+    this.sql = internals.sql;
+    this.stock = new StockSpills(sql, figures);
     this.taskName = task.getTaskInfo().getTaskNameWithSubtasks() + " of job " + task.getJobID();
     this.owner = settings.tempFiles().statistics(figures.statistics).build();
     this.compression = compression;
     this.figures = figures;
     this.onSpill = onSpill;
+    this.onBypass = onBypass;
   }
 
   @Override
@@ -93,6 +108,30 @@ final class TaskSpills implements PageFiles {
     SpillReader reader = new SpillReader(id, this, new LinkedBlockingQueue<>());
     reader.readAll(pages, count);
     return reader;
+  }
+
+  /** Blocks from any other writer are in a format that we do not know, and stay Flink's. */
+  @Override
+  public BufferFileWriter newBlockWriter(FileIOChannel.ID id) throws IOException {
+    if (sql.openingMethod().isEmpty()) {
+      onBypass.run();
+      return flinks.createBufferFileWriter(id);
+    }
+    blockLengths.put(id, 0);
+    return new SqlSpillWriter(
+        new SpillWriter(id, this, new LinkedBlockingQueue<>(), null),
+        sql,
+        length -> blockLengths.put(id, length));
+  }
+
+  @Override
+  public BufferFileReader newBlockReader(FileIOChannel.ID id, RequestDoneCallback<Buffer> callback)
+      throws IOException {
+    Integer blockLength = blockLengths.get(id);
+    return blockLength == null
+        ? flinks.createBufferFileReader(id, callback)
+        : new SqlSpillReader(
+            new SpillReader(id, this, new LinkedBlockingQueue<>()), sql, blockLength, callback);
   }
 
   BufFile create(FileIOChannel.ID id) throws IOException {
@@ -160,6 +199,7 @@ final class TaskSpills implements PageFiles {
 
   /** As in stock Flink, a file that cannot be deleted does not fail the task. */
   void delete(FileIOChannel.ID id) {
+    blockLengths.remove(id);
     try {
       owner.delete(id.getPathFile().toPath());
     } catch (IOException failure) {
@@ -174,8 +214,9 @@ final class TaskSpills implements PageFiles {
       owner.close();
     } catch (IOException | RuntimeException failure) {
       LOG.warn("Cannot delete the spill files of task {}", taskName, failure);
+    } finally {
+      buffers.close();
     }
-    buffers.close();
     if (owner.statistics().files() > 0) {
       LOG.info("Task {} spilled {}", taskName, Metrics.describeSpill(figures));
     }
