@@ -227,6 +227,8 @@ final class TaskSpills implements SpillFiles {
       file.close();
       return Optional.empty();
     } catch (IOException | RuntimeException | Error cause) {
+      // If Flink deleted the file just as it was opened again, an empty one has taken its path.
+      IOManager.deleteChannel(id);
       return Optional.of(SpillChannel.asFailure(id, cause));
     }
   }
