@@ -69,8 +69,10 @@ public final class Survey {
       int start = offset + index * step;
       for (int position = start; position < start + stretch; position += Long.BYTES) {
         long word = Bytes.getLong(block, position);
-        nonzero += Long.BYTES - zeros(word);
-        text += textBytes(word);
+        if (word != 0) {
+          nonzero += Long.BYTES - zeros(word);
+          text += textBytes(word);
+        }
       }
     }
     // Text may shrink to nothing, and a key's constant prefix would then hide the sketch's cost.
