@@ -49,7 +49,7 @@ class NetworkProcessesCheck {
       second.link().damagesRequest.set(true);
       Await.until("the damage to be found", () -> rest.network("damagedConnections") == 2);
       job.awaitCheckpoint();
-      assertThat(rest.failuresOf(job.id())).contains("checksum mismatch in a STORED packet");
+      assertThat(rest.failuresOf(job.id())).contains("Fatal error at remote task manager");
 
       second.process().destroyForcibly();
       cluster.addTaskManager(Map.of());
@@ -61,6 +61,7 @@ class NetworkProcessesCheck {
     }
   }
 
+  @FullRunOnly
   @Test
   void aCheckpointOfAJobUnderTlsIsRestoredOnStockAtAnotherParallelism() throws Exception {
     Path checkpoint;

@@ -17,6 +17,7 @@ final class DryRunHandler extends ChannelOutboundHandlerAdapter {
 
   private final Network network;
   private final IdleTimer idleTimer = new IdleTimer();
+  private final RecentMessages recent = new RecentMessages();
 
   /** Null while the connection is idle, so that each job gets samples of its own. */
   private @Nullable Estimator estimator;
@@ -64,10 +65,18 @@ final class DryRunHandler extends ChannelOutboundHandlerAdapter {
       }
       estimator.countData(head.nioBuffer(), ((ByteBuf) written).nioBuffer());
     } else {
-      long length = (head == null ? 0 : head.readableBytes()) + FlinkMessages.lengthOf(written);
-      network.traffic.dryRunBytes.add(Packet.HEADER_LENGTH + length);
+      network.traffic.dryRunBytes.add(Packet.HEADER_LENGTH + payloadLengthOf(written));
     }
     dropHead();
+  }
+
+  private long payloadLengthOf(Object written) {
+    if (head != null) {
+      return head.readableBytes() + FlinkMessages.lengthOf(written);
+    }
+    ByteBuf message = (ByteBuf) written;
+    boolean isRepeat = recent.remember(message.nioBuffer()) != RecentMessages.NOT_RECENT;
+    return isRepeat ? 1 : message.readableBytes();
   }
 
   private void dropHead() {

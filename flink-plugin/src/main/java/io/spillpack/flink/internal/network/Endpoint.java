@@ -3,9 +3,11 @@ package io.spillpack.flink.internal.network;
 import io.spillpack.CorruptDataException;
 import io.spillpack.flink.internal.network.Packet.Kind;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBuf;
 import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBufAllocator;
+import org.apache.flink.shaded.netty4.io.netty.buffer.Unpooled;
 
 /** One end of a connection that speaks in packets. It knows nothing of pipelines or sockets. */
 final class Endpoint implements AutoCloseable {
@@ -14,6 +16,8 @@ final class Endpoint implements AutoCloseable {
   private final Consumer<ByteBuf> toFlink;
   private final Consumer<ByteBuf> toPeer;
   private final PacketWriter writer = new PacketWriter();
+  private final RecentMessages sent = new RecentMessages();
+  private final RecentMessages received = new RecentMessages();
   private final PacketReader reader;
   private final OutgoingStream stream;
   private final Compressor compressor;
@@ -72,7 +76,7 @@ final class Endpoint implements AutoCloseable {
     ByteBuffer payload = writer.begin(packets);
     Kind kind = compressor.compress(channel, head, part, payload);
     if (kind == Kind.STORED) {
-      writer.end(packets, kind, payload.clear().put(head.duplicate()).put(part));
+      store(packets, payload.clear().put(head.duplicate()).put(part));
     } else {
       writer.end(packets, kind, payload, head, part);
     }
@@ -87,9 +91,20 @@ final class Endpoint implements AutoCloseable {
       ByteBuffer payload = writer.begin(packets);
       move(head, payload);
       move(body, payload);
-      writer.end(packets, Kind.STORED, payload);
+      store(packets, payload);
     }
     return packets;
+  }
+
+  /** Completes a packet whose payload is Flink's own bytes. */
+  private void store(ByteBuf packets, ByteBuffer payload) {
+    int slot = sent.remember(payload.duplicate().flip());
+    if (slot == RecentMessages.NOT_RECENT) {
+      writer.end(packets, Kind.STORED, payload);
+    } else {
+      ByteBuffer message = Objects.requireNonNull(sent.recall(slot));
+      writer.end(packets, Kind.REPEAT, payload.clear().put((byte) slot), message);
+    }
   }
 
   private static int partsOf(int length) {
@@ -108,16 +123,27 @@ final class Endpoint implements AutoCloseable {
   }
 
   private void receive(Kind kind, ByteBuf payload) throws CorruptDataException {
-    if (kind == Kind.FRAME || kind == Kind.STREAM) {
-      decode(kind, payload);
-      return;
-    }
-    reader.verify(payload);
-    int value = payload.getUnsignedByte(0);
     switch (kind) {
       case STORED:
+        reader.verify(payload);
+        received.remember(payload.nioBuffer());
         toFlink.accept(payload.retain());
         break;
+      case REPEAT:
+        repeat(payload);
+        break;
+      case FRAME:
+      case STREAM:
+        decode(kind, payload);
+        break;
+      default:
+        reader.verify(payload);
+        obey(kind, payload.getUnsignedByte(0));
+    }
+  }
+
+  private void obey(Kind signal, int value) throws CorruptDataException {
+    switch (signal) {
       case STREAM_REQUEST:
         signal(Kind.STREAM_GRANT, decompressor.openStream(value));
         break;
@@ -127,9 +153,22 @@ final class Endpoint implements AutoCloseable {
       case STREAM_END:
         decompressor.close();
         break;
-      default:
+      case BUSY:
         compressor.peerIsBusy();
+        break;
+      default:
+        throw new IllegalArgumentException(signal + " is no signal");
     }
+  }
+
+  private void repeat(ByteBuf payload) throws CorruptDataException {
+    ByteBuffer recent = received.recall(payload.getUnsignedByte(0));
+    if (recent == null) {
+      throw new CorruptDataException(0, "a REPEAT packet has no message to repeat");
+    }
+    ByteBuf message = Unpooled.copiedBuffer(recent);
+    reader.verify(payload, message);
+    toFlink.accept(message);
   }
 
   private void decode(Kind kind, ByteBuf payload) throws CorruptDataException {

@@ -35,7 +35,9 @@ final class Packet {
     /** Ends the stream, so that its memory is free again. */
     STREAM_END(6),
     /** Says that decoding is slowing the reader down. */
-    BUSY(7);
+    BUSY(7),
+    /** The slot of a short message that was stored before, in one byte. */
+    REPEAT(8);
 
     private static final Kind[] ALL = values();
 

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.flink.runtime.io.network.buffer.Buffer.DataType;
 import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBufUtil;
@@ -90,6 +92,25 @@ class ConnectionIT {
       IntStream.range(0, 100).forEach(unused -> connection.send(records.next(500)));
 
       assertThat(connection.send(records.next(500))).isLessThan(first / 3);
+    }
+  }
+
+  @Test
+  void aCreditThatComesAgainTakesOneByte() {
+    Random random = new Random(1);
+    try (Connection connection = Connection.between(server, client)) {
+      connection.request();
+      int before = connection.client.sent.writerIndex();
+      connection.request();
+      assertThat(connection.client.sent.writerIndex() - before).isEqualTo(Packet.HEADER_LENGTH + 1);
+
+      // More messages than slots, so that they push each other out.
+      for (int message = 0; message < 3000; message++) {
+        int length = 30 + random.nextInt(4);
+        connection.client.write(ByteBuffer.allocate(length).putInt(random.nextInt(200)).array());
+      }
+      connection.pump();
+      connection.assertIntact();
     }
   }
 
@@ -225,12 +246,14 @@ class ConnectionIT {
             + "0300244ccb82d6022d28b52ffd0048dc0000800000008fbadc0ffe0001ff00010064" // STREAM
             + "0005100020f142c85c73e5"
             + "0100035e4bd228f1ed010203" // STORED
-            + "060001f21f1cc281e800"; // STREAM_END
+            + "060001f21f1cc281e800" // STREAM_END
+            + "0800019075072228681e"; // REPEAT
     Network reader = network("lz4", new Greeting(1, "0.3.0", "east"), 1 << 24, new Clocks());
     try (Connection recorded = new Connection(List.of(), reader.clientHandlers());
         Connection stock = new Connection(List.of(), List.of())) {
       stock.send(new byte[100]);
       stock.send(new byte[100]);
+      stock.server.write(new byte[] {1, 2, 3});
       stock.server.write(new byte[] {1, 2, 3});
       recorded.request();
       recorded.client.read(Unpooled.wrappedBuffer(HexFormat.of().parseHex(fromServer)));
@@ -257,12 +280,16 @@ class ConnectionIT {
         byte[] bytes = records.next(length);
         real.send(bytes);
         estimated.send(bytes);
+        real.request();
+        estimated.request();
       }
 
       estimated.assertIntact();
       assertThat(ByteBufUtil.equals(estimated.server.sent, estimated.server.written)).isTrue();
       assertThat(dry.traffic.dryRunBytes.sum())
-          .isCloseTo(server.traffic.sentBytes.sum(), withinPercentage(15));
+          .isCloseTo(
+              server.traffic.sentBytes.sum() + client.traffic.sentBytes.sum(),
+              withinPercentage(15));
       assertThat(dry.traffic.dryRunNanos.sum())
           .isCloseTo((long) (2 * buffers * clocks.costOfWork * Load.PERIOD), withinPercentage(15));
       estimated.letPass(IdleTimer.PERIOD);

@@ -33,6 +33,7 @@ class DamageOnTheWireIT {
     connection.send(new byte[60]);
     connection.send(1, new byte[4], DataType.EVENT_BUFFER, false);
     connection.request();
+    connection.request();
     connection.letPass(ServerHandshake.PATIENCE);
     connection.letPass(IdleTimer.PERIOD);
   }
@@ -89,6 +90,7 @@ class DamageOnTheWireIT {
     "STREAM, 28b52ffd004802001000, too many bytes",
     "STREAM_REQUEST, 13, second stream",
     "STREAM_GRANT, 13, not requested",
+    "REPEAT, 00, no message to repeat",
     "FRAME, ff0102, leaves no frame"
   })
   void aWellFormedPacketCannotAskForMore(Kind kind, String payload, String cause) {

@@ -4,6 +4,7 @@ import static io.spillpack.flink.internal.network.Connection.network;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.spillpack.CorruptDataException;
+import io.spillpack.flink.internal.network.Packet.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +79,8 @@ public final class NetworkFuzzer {
       int length = packets.getUnsignedShort(start + 1);
       int payload = start + Packet.HEADER_LENGTH;
       packets.setShort(start + 3, checks.ofHeader(kind, length));
-      boolean isDecodedFirst = kind == Packet.Kind.FRAME.id || kind == Packet.Kind.STREAM.id;
+      boolean isDecodedFirst =
+          kind == Kind.FRAME.id || kind == Kind.STREAM.id || kind == Kind.REPEAT.id;
       if (!isDecodedFirst && payload + length <= packets.writerIndex()) {
         checks.add(packets.nioBuffer(payload, length));
         packets.setInt(start + 5, checks.checksum());
