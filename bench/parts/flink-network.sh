@@ -7,7 +7,7 @@ ip link set lo up
 tables=$(mktemp)
 trap 'rm -f "$tables"' EXIT
 plugin=(flink-plugin/target/spillpack-flink-*.jar)
-"${JAVA_HOME:+$JAVA_HOME/bin/}java" -Xms3g -Xmx3g -XX:+UseParallelGC -XX:+AlwaysPreTouch \
+"${JAVA_HOME:+$JAVA_HOME/bin/}java" -Xms2g -Xmx2g -XX:+UseParallelGC -XX:+AlwaysPreTouch \
   --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED \
   -cp "bench/flink/target/classes:${plugin[0]}:$(cat bench/flink/target/class-path)" \
   io.spillpack.harness.flink.streaming.NetworkBenchmark "$tables" "${@:-auto}"

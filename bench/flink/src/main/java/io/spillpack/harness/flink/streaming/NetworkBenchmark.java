@@ -85,25 +85,28 @@ public final class NetworkBenchmark {
             new StreamingCluster(Map.of("spillpack.network.codec", arguments[1]))) {
       for (StreamingQuery query : queries) {
         System.err.println("Measuring " + query.label());
-        results.add(new NetworkBenchmark(stock, spillpack).measure(query));
+        // The first job also waits for the JIT to compile Flink.
+        long warmUpMillis = results.isEmpty() ? 12_000 : 3_000;
+        results.add(new NetworkBenchmark(stock, spillpack).measure(query, warmUpMillis));
       }
     }
     Files.writeString(Path.of(arguments[0]), report(results));
   }
 
-  private Result measure(StreamingQuery query) throws Exception {
+  private Result measure(StreamingQuery query, long warmUpMillis) throws Exception {
     Pairs unlimited;
     Pairs slowLink;
     Pairs moderate;
     try (RunningJob plain = stock.start(query, DEFAULT_TIMEOUT_MILLIS);
         RunningJob ours = spillpack.start(query, DEFAULT_TIMEOUT_MILLIS)) {
-      plain.runUntil(1_500_000, Meter.UNLIMITED);
+      plain.runUntil(1000, Meter.UNLIMITED);
+      plain.turn(Meter.UNLIMITED, 0, warmUpMillis);
       unlimited = alternate(plain, ours, Meter.UNLIMITED, ROUNDS, 3 * SETTLE_MILLIS / 2);
       Loopback.throttle();
       slowLink = alternate(plain, ours, Meter.UNLIMITED, 1, SETTLE_MILLIS);
       Loopback.unthrottle();
       double rate = MODERATE_LOAD * unlimited.ofStock(Turn::bidsPerSecond);
-      moderate = alternate(plain, ours, rate, ROUNDS, 0);
+      moderate = alternate(plain, ours, rate, 3, 2000);
     }
     double bidsPerBuffer =
         SMALL_BUFFER / moderate.ofOurs(turn -> 2.0 * turn.rawBytes() / turn.bids());

@@ -58,6 +58,7 @@ public final class StreamingCluster implements AutoCloseable {
   RunningJob start(StreamingQuery query, int bufferTimeoutMillis) throws Exception {
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(new Configuration());
     environment.setParallelism(TASK_MANAGERS).setBufferTimeout(bufferTimeoutMillis);
+    environment.getConfig().enableObjectReuse();
     Meter meter = Meter.create();
     query.addTo(environment, meter);
     JobID id = cluster.submitJob(environment.getStreamGraph().getJobGraph()).get().getJobID();
