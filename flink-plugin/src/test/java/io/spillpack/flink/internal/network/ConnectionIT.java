@@ -4,6 +4,7 @@ import static io.spillpack.flink.internal.network.Connection.network;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.spillpack.CorruptDataException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.flink.runtime.io.network.buffer.Buffer.DataType;
+import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBuf;
 import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBufUtil;
 import org.apache.flink.shaded.netty4.io.netty.buffer.Unpooled;
 import org.apache.flink.shaded.netty4.io.netty.channel.DefaultFileRegion;
@@ -141,6 +143,29 @@ class ConnectionIT {
       assertThat(connection.send(new byte[FULL])).isLessThan(100);
       connection.assertIntact();
     }
+  }
+
+  @Test
+  void aStreamThatFailsIsEndedAndItsBufferIsStored() throws CorruptDataException {
+    OutgoingStream stream = new OutgoingStream(server);
+    Compressor compressor = new Compressor(server, server.codec, stream);
+    ByteBuf signals = Unpooled.buffer(2 * PacketWriter.SIGNAL_LENGTH);
+    PacketWriter writer = new PacketWriter();
+    stream.request();
+    stream.appendSignals(writer, signals);
+    stream.granted(StreamBudget.NARROW);
+
+    ByteBuffer tooShort = ByteBuffer.allocateDirect(4);
+    Packet.Kind kind =
+        compressor.compress(
+            1, ByteBuffer.allocateDirect(HEAD), ByteBuffer.allocateDirect(500), tooShort);
+    stream.appendSignals(writer, signals);
+
+    assertThat(kind).isEqualTo(Packet.Kind.STORED);
+    assertThat(Packet.Kind.of(signals.getByte(PacketWriter.SIGNAL_LENGTH)))
+        .isEqualTo(Packet.Kind.STREAM_END);
+    assertThat(server.traffic.fallbacks.sum()).isOne();
+    assertThat(server.budget.usedBytes()).isZero();
   }
 
   @Test
