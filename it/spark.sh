@@ -10,15 +10,15 @@ spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoi
 spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
 
 if [[ $FULL != true ]]; then
-  # The optimizing compiler would double this suite's time.
-  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite
+  # The optimizing compiler would double these suites' time.
+  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite
 else
   spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
   spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite \
-    join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
+    join.JoinAsStockSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
   for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
     spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \
-      join.JoinMatrixSuite
+      join.JoinAsStockSuite join.JoinMatrixSuite
   done
   for codec in rows zstd lz4 snappy pglz none stock; do
     SPILLPACK_TEST_CODEC=$codec spark-plugin/run-suites 4.3.0

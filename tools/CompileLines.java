@@ -31,6 +31,7 @@ import java.util.stream.Stream;
  */
 public final class CompileLines {
   private static final String PLAN = "io/spillpack/spark/internal/plan";
+  private static final String JOIN = "io/spillpack/spark/internal/join";
   private static final Pattern SPARK_SQL =
       Pattern.compile("spark-sql_(2\\.(\\d+))-((\\d+)\\.(\\d+)\\.\\d+)\\.jar");
   private static final Comparator<Path> BY_PATCH =
@@ -125,8 +126,7 @@ public final class CompileLines {
   private String digestOfInputs() throws Exception {
     MessageDigest digest = MessageDigest.getInstance("SHA-256");
     for (List<Path> files :
-        List.of(
-            sources, filesIn(classes.resolve(PLAN)), filesIn(classes.resolve(PLAN + "/../join")))) {
+        List.of(sources, filesIn(classes.resolve(PLAN)), filesIn(classes.resolve(JOIN)))) {
       for (Path file : files) {
         digest.update(Files.readAllBytes(file));
       }

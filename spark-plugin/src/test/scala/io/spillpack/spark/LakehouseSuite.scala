@@ -49,4 +49,27 @@ class LakehouseSuite extends ComparingSuite {
       "spark.databricks.delta.optimizeWrite.numShuffleBlocks" -> "128",
       "spark.databricks.delta.optimizeWrite.binSize" -> "1m")(
       s"CREATE TABLE trips USING delta AS SELECT * FROM ${trips(300000, tasks = 64)}"))
+
+  test("Delta and Iceberg store the order of a merge join, although hashing is preferred") {
+    withPlugin(
+      "spark.spillpack.hash-join" -> "prefer",
+      "spark.sql.extensions" -> "io.delta.sql.DeltaSparkSessionExtension",
+      "spark.sql.catalog.spark_catalog" -> "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+      "spark.sql.catalog.lake" -> "org.apache.iceberg.spark.SparkCatalog",
+      "spark.sql.catalog.lake.type" -> "hadoop",
+      "spark.sql.shuffle.partitions" -> "1") { application =>
+      val lake = application.directory.resolve("lake")
+      application.session.conf.set("spark.sql.catalog.lake.warehouse", lake.toString)
+      val join = application.sql(
+        "SELECT * FROM (SELECT id * 37 % 100 AS k FROM RANGE(0, 1000, 1, 2)) " +
+          "JOIN (SELECT id * 13 % 100 AS k FROM RANGE(0, 100, 1, 2)) USING (k)")
+      assert(join.queryExecution.executedPlan.toString.contains("HybridHashJoin"))
+      join.write.format("delta").save(lake.resolve("delta").toString)
+      join.writeTo("lake.joined").using("iceberg").create()
+      for (table <- Seq("delta", "joined/data")) {
+        val keys = application.session.read.parquet(s"$lake/$table/*.parquet").collect().toList.map(_.getLong(0))
+        assert(keys.size == 1000 && keys == keys.sorted, table)
+      }
+    }
+  }
 }

@@ -9,6 +9,8 @@ object JoinInternals {
 
   def determinism(rows: RDD[_]): String = rows.outputDeterministicLevel.toString
 
+  def heapOfTasks(): Long = SparkEnv.get.memoryManager.onHeapExecutionMemoryUsed
+
   /** Takes memory from the current task until it ends, unless that has been done already. */
   def holdMemoryOnce(bytes: Long): Unit = {
     val task = TaskContext.get()

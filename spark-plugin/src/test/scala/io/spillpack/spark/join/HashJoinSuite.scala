@@ -70,6 +70,8 @@ class HashJoinSuite extends JoinSuite {
       assert(joins(HashJoin, stockCodec) == List("ShuffledHashJoin"))
       assert(joins(HashJoin, stockCodec, Mode -> "spill") == List("HybridHashJoin"))
       assert(joins(HashJoin, Prefer, "spark.spillpack.dry-run" -> "true") == List("ShuffledHashJoin"))
+      for (query <- Seq(HashJoin, plain))
+        assert(joins(query, Prefer, "spark.spillpack.enabled" -> "false") == joins(query, Mode -> "off"))
       assert(joins(plain) == List("SortMergeJoin"))
       assert(joins(plain, Prefer) == List("HybridHashJoin"))
       assert(joins(HashJoin.replace("SHUFFLE_HASH", "MERGE"), Prefer) == List("SortMergeJoin"))

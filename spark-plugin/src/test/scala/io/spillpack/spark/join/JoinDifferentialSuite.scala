@@ -12,8 +12,8 @@ import io.spillpack.spark.{Application, RandomTable, Tpcds, Tpch}
 import io.spillpack.spark.DifferentialSuite.{exactly, queries, slice}
 
 /**
- * The differential run under `prefer`, with ample memory and with very little. It takes the same
- * variables as `DifferentialSuite`.
+ * The differential run under `prefer`, with ample memory and with very little, and with adaptive
+ * execution. It takes the same variables as `DifferentialSuite`.
  *
  * The join changes the order of rows, and with it the ties at a LIMIT and the last bits of a
  * floating-point sum. So a query's final LIMIT is dropped, and its doubles are compared as floats.
@@ -26,14 +26,18 @@ class JoinDifferentialSuite extends JoinSuite {
 
   private val Common = Seq(
     "spark.cleaner.referenceTracking" -> "true",
+    Adaptive -> "true",
     "spark.sql.ansi.enabled" -> "false",
     "spark.sql.shuffle.partitions" -> "1",
     "spark.sql.codegen.aggregate.fastHashMap.capacityBit" -> "10")
 
   private val Ample = memory(256 * 1024) ++ Common
 
-  /** Names every query that fails or differs, since a whole run is long. */
-  private def compare(all: Seq[Job], littleKibibytes: Int, value: Any => Any)(
+  /**
+   * Names every query that fails or differs, since a whole run is long. Half of the queries must run
+   * the join, and in little memory a share of those must spill and have rows.
+   */
+  private def compare(all: Seq[Job], littleKibibytes: Int, spillingPercent: Int, value: Any => Any)(
       prepare: Application => Any) = {
     val jobs = slice(all)
     def run(chosen: Seq[Job], wanted: DataFrame => Boolean)(
@@ -45,9 +49,8 @@ class JoinDifferentialSuite extends JoinSuite {
           Answer(ran.rows.sorted, ran.hybrids.nonEmpty, ran.spilled)
         }
     }
-    val static = Adaptive -> "false"
     // A merge join that stays would fail on a row that is nearly as large as this memory.
-    val scarce = memory(littleKibibytes) ++ Common :+ static
+    val scarce = memory(littleKibibytes) ++ Common
     val tried = withPlugin(scarce :+ Prefer: _*) {
       run(jobs, _.queryExecution.executedPlan.toString.contains("HybridHashJoin"))
     }
@@ -58,7 +61,7 @@ class JoinDifferentialSuite extends JoinSuite {
     if (excused.nonEmpty) info(s"too large for this memory on stock too: ${excused.mkString(", ")}")
     val little = tried.filterNot(result => excused.contains(result._1))
     val ample = withPlugin(Ample :+ Prefer: _*)(run(jobs, _ => true))
-    val expected = withSpark(Ample :+ static: _*)(run(jobs, _ => true)).toMap
+    val expected = withSpark(Ample: _*)(run(jobs, _ => true)).toMap
 
     val faults = for {
       (amount, results) <- Seq("little" -> little, "ample" -> ample)
@@ -71,7 +74,7 @@ class JoinDifferentialSuite extends JoinSuite {
         s"${answers.count(_.spilled)} spilled and ${answers.count(_.rows.nonEmpty)} had rows")
     if (faults.nonEmpty) fail(faults.mkString("\n"))
     assert(Seq(tight, roomy).forall(_.count(_.joined) * 2 >= jobs.size))
-    assert(tight.exists(answer => answer.spilled && answer.rows.nonEmpty))
+    assert(tight.count(answer => answer.spilled && answer.rows.nonEmpty) * 100 >= tight.count(_.joined) * spillingPercent)
     assert(!roomy.exists(_.spilled))
   }
 
@@ -90,7 +93,7 @@ class JoinDifferentialSuite extends JoinSuite {
 
   test("random schemas") {
     val joins = (1 to 66).map(seed => s"seed $seed" -> (randomJoin(seed) _))
-    compare(joins, 256, identity)(_ => ())
+    compare(joins, 256, spillingPercent = 70, identity)(_ => ())
   }
 
   test("TPC-H") {
@@ -103,7 +106,7 @@ class JoinDifferentialSuite extends JoinSuite {
           name -> path
         }
       }
-      compare(unlimited("tpch", 22), 768, rounded) { application =>
+      compare(unlimited("tpch", 22), 768, spillingPercent = 30, rounded) { application =>
         for ((name, path) <- tables) application.session.read.parquet(path).createTempView(name)
       }
     }
@@ -111,7 +114,7 @@ class JoinDifferentialSuite extends JoinSuite {
 
   test("TPC-DS") {
     if (!Tpcds.exists) withSpark()(Tpcds.create)
-    compare(unlimited("tpcds", 103), 768, rounded)(Tpcds.register)
+    compare(unlimited("tpcds", 103), 768, spillingPercent = 30, rounded)(Tpcds.register)
   }
 }
 
@@ -129,6 +132,8 @@ object JoinDifferentialSuite {
     val (left, right) = (part(0), part(700))
     val keys = table.schema.filter(field => RowOrdering.isOrderable(field.dataType)).map(_.name).takeRight(2)
     val equal = keys.map(key => if (seed % 2 == 0) left(key) <=> right(key) else left(key) === right(key))
-    left.join(right, equal.foldLeft(left("id") === right("id"))(_ && _), Kinds(seed % Kinds.size))
+    val joined = left.join(right, equal.foldLeft(left("id") === right("id"))(_ && _), Kinds(seed % Kinds.size))
+    // This filter passes every row, but makes the join keep its order.
+    if (seed % 3 == 0) joined.where("MONOTONICALLY_INCREASING_ID() >= 0") else joined
   }
 }

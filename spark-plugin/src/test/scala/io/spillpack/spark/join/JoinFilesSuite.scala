@@ -9,6 +9,7 @@ import scala.concurrent.Await
 import scala.concurrent.duration._
 
 import org.apache.spark.{ExceptionFailure, SparkException, TaskContext, TaskKilled}
+import org.apache.spark.sql.catalyst.CatalystTypeConverters
 import org.scalatest.concurrent.Eventually._
 
 import io.spillpack.spark.{Application, Blocks, Log}
@@ -47,9 +48,10 @@ class JoinFilesSuite extends JoinSuite {
   }
 
   test("a damaged batch file fails its task, and the next attempt is right") {
-    withPlugin(Little :+ ("spark.master" -> "local[1,2]"): _*) { application =>
+    withPlugin(Little :+ ("spark.master" -> "local[1,2]") :+ Prefer: _*) { application =>
       createTables(application)
-      val rows = atFirstRow(application, HashJoin) { directory =>
+      // This join keeps no order, so it has read none of its files by its first result.
+      val rows = atFirstRow(application, HashJoin.replace("/*+ SHUFFLE_HASH(r) */", "")) { directory =>
         if (TaskContext.get().attemptNumber() == 0)
           for (file <- batchFiles(directory) if Files.size(file) > 0) {
             val bytes = Files.readAllBytes(file)
@@ -105,17 +107,21 @@ class JoinFilesSuite extends JoinSuite {
 object JoinFilesSuite {
   private val stalled = new Semaphore(0)
 
-  /** At a task's first result, the build side's files are complete and none has been read. */
+  /** At its first result, a task that has spilled has complete files that it has yet to read. */
   private def atFirstRow(application: Application, query: String)(action: File => Unit) = {
     val directory = application.directory.toFile
     val rows = application.sql(query)
     val settings = application.session.conf.getAll.filter(_._1.startsWith("spark.spillpack."))
     // Spark does not pass what SET has changed to the last stage of an RDD's action.
     settings.foreach { case (key, value) => application.context.setLocalProperty(key, value) }
-    rows.rdd.mapPartitions(_.zipWithIndex.map { case (row, index) =>
-      if (index == 0) action(directory)
-      row.toString
-    })
+    val schema = rows.schema
+    rows.queryExecution.toRdd.mapPartitions { partition =>
+      val toRow = CatalystTypeConverters.createToScalaConverter(schema)
+      partition.zipWithIndex.map { case (row, index) =>
+        if (index == 0) action(directory)
+        toRow(row).toString
+      }
+    }
   }
 
   private def contents(application: Application, query: String): Seq[Array[Byte]] = {

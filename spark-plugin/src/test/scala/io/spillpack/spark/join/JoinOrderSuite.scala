@@ -5,11 +5,13 @@ import java.nio.file.Files
 import scala.util.{Failure, Success, Try}
 
 import org.apache.spark.{FetchFailed, JoinInternals, TaskContext}
+import org.apache.spark.sql.DataFrame
+import org.apache.spark.sql.catalyst.CatalystTypeConverters
 import org.apache.spark.sql.functions.udf
 
 import io.spillpack.spark.{Application, Disk}
 
-/** Spark's joins keep an order, which the operators above may rely on. Ours keeps none. */
+/** Spark's joins keep an order, which the operators above may rely on. Ours claims none. */
 class JoinOrderSuite extends JoinSuite {
   import JoinOrderSuite._
 
@@ -55,15 +57,48 @@ class JoinOrderSuite extends JoinSuite {
       }
     }
 
-  test("a cached or checkpointed join claims no order") {
-    withPlugin(memory(2048) ++ Seq(Prefer, Adaptive -> "false"): _*) { application =>
+  test("a cached or checkpointed merge join keeps its order for a later write") {
+    withPlugin(memory(32 * 1024) ++ Seq(Prefer, Adaptive -> "false"): _*) { application =>
       createTables(application)
       val join = Joins.head
       for (kept <- Seq(application.sql(join).localCheckpoint(), application.sql(join).cache())) {
-        val partitions = kept.sortWithinPartitions("k").rdd.map(_.getAs[Long]("k")).glom().collect()
+        val partitions = kept.rdd.map(_.getAs[Long]("k")).glom().collect()
         assert(partitions.forall(keys => keys.length > 1 && isInOrder(keys.iterator)))
-        assert(!isInOrder(kept.rdd.map(_.getAs[Long]("k")).glom().first().iterator))
       }
+    }
+  }
+
+  test("what a query makes of the order decides which join it gets") {
+    withPlugin(Prefer) { application =>
+      createTables(application)
+      def joins(query: String) = {
+        val plan = application.sql(s"EXPLAIN $query").head().getString(0)
+        "KeepsOrder|AnyOrder|(SortMerge|ShuffledHash)Join".r.findAllIn(plan).mkString(" ")
+      }
+      application.sql("CREATE TABLE saved (k BIGINT, n BIGINT) USING parquet")
+      val (any, kept, merge) = ("AnyOrder", "KeepsOrder", "SortMergeJoin")
+      for ((query, forMerge, forHash) <- Seq(
+          ("SELECT * FROM ?", any, kept),
+          ("SELECT k, COUNT(*), SUM(a), MAX(b) FROM ? GROUP BY a % 7, k", any, any),
+          ("SELECT a, SUM(b) FROM ? GROUP BY a LIMIT 5", any, kept),
+          ("SELECT * FROM ? SORT BY k + a", any, kept),
+          ("SELECT SUM(SQRT(a)) FROM ?", kept, kept),
+          ("SELECT AVG(a) FROM (SELECT * FROM ? DISTRIBUTE BY b)", kept, kept),
+          ("SELECT a, FIRST(b) FROM ? GROUP BY a", kept, kept),
+          ("SELECT MAX(a) FROM (SELECT * FROM ? LIMIT 5)", kept, kept),
+          ("SELECT MAX(n) FROM (SELECT a * MONOTONICALLY_INCREASING_ID() AS n FROM ?)", kept, kept),
+          ("INSERT INTO saved SELECT k, a FROM ?", merge, kept),
+          ("INSERT INTO saved SELECT k, COUNT(*) FROM (SELECT * FROM ? DISTRIBUTE BY a) GROUP BY k", merge, kept),
+          ("INSERT INTO saved SELECT MAX(a), COUNT(*) FROM ?", any, any),
+          ("SELECT MAX(name) FROM (SELECT INPUT_FILE_NAME() AS name FROM ?)", merge, "ShuffledHashJoin"),
+          ("SELECT * FROM ? WHERE INPUT_FILE_BLOCK_START() < a + b", merge, "ShuffledHashJoin"),
+          ("SELECT INPUT_FILE_BLOCK_LENGTH() FROM ?", merge, "ShuffledHashJoin"))) withClue(query) {
+        assert(joins(query.replace("?", s"(${Joins.head})")) == forMerge)
+        assert(joins(query.replace("?", s"($HashJoin)")) == forHash)
+      }
+      def chain(length: Int) = "SELECT * FROM l " + (1 to length).map(n => s"LEFT JOIN r r$n USING (k)").mkString(" ")
+      assert(joins(chain(4)) == Seq.fill(4)(any).mkString(" "))
+      assert(joins(chain(5)) == Seq.fill(5)(merge).mkString(" "))
     }
   }
 
@@ -81,13 +116,13 @@ class JoinOrderSuite extends JoinSuite {
       val expected = application.sql(join).collect().toList.map(_.toString).sorted
       assert(application.spillBytes == 0)
 
-      assertSameRows(repartitionWithLoss(application, join), expected)
+      assertSameRows(collectWithLoss(application, application.sql(join).repartition(3)), expected)
       assert(application.tasks.exists(_.reason.isInstanceOf[FetchFailed]))
       assert(application.spillBytes > 0)
 
       // Without its sort, Spark must either start again or give up.
       withSession(application, "spark.sql.execution.sortBeforeRepartition" -> "false") {
-        Try(repartitionWithLoss(application, join)) match {
+        Try(collectWithLoss(application, application.sql(join).repartition(3))) match {
           case Success(rows) => assertSameRows(rows, expected)
           case Failure(failure) => assert(messages(failure).contains("indeterminate"))
         }
@@ -99,16 +134,18 @@ class JoinOrderSuite extends JoinSuite {
 object JoinOrderSuite {
 
   /** Takes most of the task's memory in each attempt of a stage but the first. */
-  private def crowdOnRetry(id: Long): Boolean = {
+  def crowdOnRetry(id: Long): Boolean = {
     if (TaskContext.get().stageAttemptNumber() > 0) JoinInternals.holdMemoryOnce(3 << 20)
     id >= 0
   }
 
   /** Loses the map outputs once the first reducer has read them. */
-  private def repartitionWithLoss(application: Application, query: String): Seq[String] = {
+  def collectWithLoss(application: Application, query: DataFrame): Seq[String] = {
     val directory = application.directory.toFile
-    val losing = application.sql(query).repartition(3).rdd.mapPartitions { rows =>
-      val read = rows.map(_.toString).toList
+    val schema = query.schema
+    val losing = query.queryExecution.toRdd.mapPartitions { rows =>
+      val toRow = CatalystTypeConverters.createToScalaConverter(schema)
+      val read = rows.map(toRow(_).toString).toList
       if (TaskContext.getPartitionId() == 0 && TaskContext.get().stageAttemptNumber() == 0)
         Disk.files(directory.toPath, "shuffle_.*\\.data").foreach(Files.delete)
       read.iterator

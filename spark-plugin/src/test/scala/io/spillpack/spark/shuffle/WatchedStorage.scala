@@ -34,7 +34,7 @@ object WatchedStorage {
   val calls = new ConcurrentLinkedQueue[String]
 
   /** Runs on the map task's thread as it opens a partition's stream. */
-  @volatile var onOpen: Int => Unit = _ => ()
+  @volatile var onOpen: Int => Unit = (_ => ())
 
   def during[T](opening: Int => Unit)(body: => T): T = {
     onOpen = opening

@@ -20,8 +20,8 @@ final class Batch {
   static Batch empty(JoinDefinition join, RowFiles files, int blockSize, int depth) {
     return new Batch(
         depth,
-        new BatchFile(files, blockSize, join.left.fields),
-        new BatchFile(files, blockSize, join.right.fields));
+        new BatchFile(join, /* isLeft= */ true, files, blockSize),
+        new BatchFile(join, /* isLeft= */ false, files, blockSize));
   }
 
   BatchFile side(boolean isLeft) {

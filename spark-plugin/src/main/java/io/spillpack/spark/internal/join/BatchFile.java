@@ -6,16 +6,16 @@ import java.io.IOException;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
- * The rows of one side of one batch. A row is marked if it has already found a match. Hashes are
- * not stored as they are in PostgreSQL, because they do not compress and cost little to compute
- * again.
+ * The rows of one side of one batch. A row is marked if it has already found a match, and its key
+ * is its ordinal. Hashes are not stored as they are in PostgreSQL, because they do not compress and
+ * cost little to compute again.
  */
 final class BatchFile extends RowFile implements RowSource {
   private long firstCode;
   private boolean oneCode = true;
 
-  BatchFile(RowFiles files, int blockSize, int fields) {
-    super(files, blockSize, fields, /* keepsKeys= */ false);
+  BatchFile(JoinDefinition join, boolean isLeft, RowFiles files, int blockSize) {
+    super(files, blockSize, join.side(isLeft).fields, /* keepsKeys= */ join.keepsOrder);
   }
 
   /** Returns about how much memory a table of the unread rows would need. */
@@ -33,16 +33,21 @@ final class BatchFile extends RowFile implements RowSource {
     return firstCode;
   }
 
-  void add(long code, UnsafeRow row, boolean hasMatched) throws IOException {
+  void add(long code, UnsafeRow row, long ordinal, boolean hasMatched) throws IOException {
     if (isEmpty()) {
       firstCode = code;
     }
     oneCode &= code == firstCode;
-    write(0, row, hasMatched);
+    write(ordinal, row, hasMatched);
   }
 
   @Override
   public boolean matched() {
     return isMarked();
+  }
+
+  @Override
+  public long ordinal() {
+    return key();
   }
 }

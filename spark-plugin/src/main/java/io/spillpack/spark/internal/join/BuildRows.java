@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * found a match. Its extra bytes are:
  *
  * <pre>
- * link (8) | the bytes of the join key, if its code is not enough
+ * link (8) | ordinal (8), if the join keeps its order | the bytes of the join key, if its code is not enough
  * </pre>
  *
  * <p>The link is the address of another record with the same key.
@@ -22,27 +22,58 @@ final class BuildRows extends RowPages {
 
   private final JoinMemory memory;
   private final int promisedPerRow;
-  private final int keyStart = LINK_BYTES;
+  private final int keyStart;
 
   /**
    * Starts without a page.
    *
    * @param promisedPerRow memory that is to be left for an index that is made later
    */
-  BuildRows(JoinMemory memory, int promisedPerRow) {
+  BuildRows(JoinMemory memory, boolean keepsOrdinals, int promisedPerRow) {
+    this.keyStart = LINK_BYTES + (keepsOrdinals ? Long.BYTES : 0);
     this.memory = memory;
     this.promisedPerRow = promisedPerRow;
   }
 
   /** Returns the new record, or {@link #NONE} if there is no memory. The first always has some. */
-  long append(JoinKey key, UnsafeRow row, boolean matched) {
+  long append(JoinKey key, UnsafeRow row, long ordinal, boolean matched) {
     UnsafeRow bytes = key.bytes();
     int extraLength = keyStart + (bytes == null ? 0 : bytes.getSizeInBytes());
     long address = append(key.code(), extraLength, row, matched);
+    if (address != NONE && keyStart > LINK_BYTES) {
+      Platform.putLong(base(address), extraOffset(address) + LINK_BYTES, ordinal);
+    }
     if (address != NONE && bytes != null) {
       bytes.writeToMemory(base(address), extraOffset(address) + keyStart);
     }
     return address;
+  }
+
+  long ordinal(long address) {
+    return keyStart > LINK_BYTES
+        ? Platform.getLong(base(address), extraOffset(address) + LINK_BYTES)
+        : 0;
+  }
+
+  /** Turns a chain around from one record on, and returns the record that is now its first. */
+  long reverseChain(long first) {
+    long reversed = NONE;
+    for (long address = first, next; address != NONE; address = next) {
+      next = link(address);
+      setLink(address, reversed);
+      reversed = address;
+    }
+    return reversed;
+  }
+
+  /** Links all records, whatever their keys, from the newest to the oldest. Returns the newest. */
+  long chainBackwards() {
+    long newest = NONE;
+    for (long address = first(); address != NONE; address = after(address)) {
+      setLink(address, newest);
+      newest = address;
+    }
+    return newest;
   }
 
   long link(long address) {

@@ -25,8 +25,7 @@ final class HotKeyPass extends Pass {
         JoinTable.Indexing.AT_ONCE);
     this.buildFile = batch.side(buildsLeft);
     this.deferred =
-        new BatchFile(
-            files, Split.blockSize(files, memory.reserve()), join.side(!buildsLeft).fields);
+        new BatchFile(join, !buildsLeft, files, Split.blockSize(files, memory.reserve()));
     this.depth = batch.depth;
   }
 
@@ -40,8 +39,8 @@ final class HotKeyPass extends Pass {
   }
 
   @Override
-  boolean load(UnsafeRow row, boolean hasMatched) {
-    if (rows.capacity() < tableLimit(memory) && table.add(buildKey, row, hasMatched)) {
+  boolean load(UnsafeRow row, long ordinal, boolean hasMatched) {
+    if (rows.capacity() < tableLimit(memory) && table.add(buildKey, row, ordinal, hasMatched)) {
       return true;
     }
     buildFile.unread();
@@ -50,6 +49,7 @@ final class HotKeyPass extends Pass {
 
   @Override
   void finishBuilding() {
+    table.seal();
     memory.keepSpare();
   }
 
@@ -59,12 +59,12 @@ final class HotKeyPass extends Pass {
   }
 
   @Override
-  boolean defer(UnsafeRow row, boolean hasMatched) throws IOException {
+  boolean defer(UnsafeRow row, long ordinal, boolean hasMatched) throws IOException {
     boolean decided = hasMatched && !join.kind.returnsPairs();
     if (decided || buildFile.isEmpty() || !mayHold(probeKey.code())) {
       return false;
     }
-    deferred.add(probeKey.code(), row, hasMatched);
+    deferred.add(probeKey.code(), row, ordinal, hasMatched);
     return true;
   }
 
@@ -75,6 +75,14 @@ final class HotKeyPass extends Pass {
 
   @Override
   void giveWay() {}
+
+  @Override
+  boolean followsSpill() {
+    return true;
+  }
+
+  @Override
+  void dropFilter() {}
 
   @Override
   void addBatchesTo(Collection<Batch> waiting) {

@@ -2,6 +2,7 @@ package io.spillpack.spark.internal.join;
 
 import io.spillpack.spark.internal.memory.CopesWithRefusal;
 import io.spillpack.spark.internal.memory.OperatorMemory;
+import io.spillpack.spark.internal.memory.Pool;
 import io.spillpack.spark.internal.rows.RowFiles;
 import io.spillpack.spark.internal.rows.RowPages;
 import java.io.Closeable;
@@ -23,12 +24,24 @@ import org.jspecify.annotations.Nullable;
  * spilled batch then gets a pass of its own, which builds its smaller side and may split it again.
  * Rows that share one key cannot be split, and are joined a part at a time.
  *
- * <p>The order of the results depends on the memory that was free.
+ * <p>So the order of the results depends on the memory that was free. A join that must keep its
+ * order holds its results back from the first spill on, and {@link HeldResults} merges them.
  *
  * <p>One thread at a time may read results. Spark may ask for memory back on any thread.
  */
 public final class HybridHashJoin implements Closeable {
+  private enum State {
+    /** Passes run. {@link Pass.Phase} tells how far the current one is. */
+    JOINING,
+
+    /** All passes are done, and the results that were held back are returned. */
+    MERGING,
+    FAILED,
+    CLOSED
+  }
+
   private final JoinDefinition join;
+  private final boolean buildsLeft;
   private final OperatorMemory operator;
   private final JoinMemory memory;
   private final long pageSize;
@@ -37,12 +50,16 @@ public final class HybridHashJoin implements Closeable {
   /** The newest is joined first, which keeps the files on disk few. */
   private final Deque<Batch> waiting = new ArrayDeque<>();
 
+  // Volatile because the task may end, and close the join, on another thread than the reader's.
+  private volatile State state = State.JOINING;
+
   private Pass pass;
+  private Result result;
+  private @Nullable HeldResults held;
+  private @Nullable Throwable failure;
   private long passes = 1;
+  private int patience;
   private boolean gaveWay;
-  private volatile boolean closed;
-  private boolean readingInput;
-  private volatile @Nullable Throwable failure;
 
   /** Prepares a join, which reads nothing until the first result is wanted. */
   public HybridHashJoin(
@@ -51,6 +68,8 @@ public final class HybridHashJoin implements Closeable {
       throw new IllegalArgumentException("a left single join must build its right side");
     }
     this.join = join;
+    this.buildsLeft = buildsLeft;
+    this.patience = join.replaces.patience;
     this.files = files;
     this.pageSize = manager.pageSizeBytes();
     this.operator = new OperatorMemory(manager, this::share);
@@ -59,11 +78,12 @@ public final class HybridHashJoin implements Closeable {
         new SplittingPass(
             join,
             buildsLeft,
-            idleWhileReading(join.side(buildsLeft).rows),
-            idleWhileReading(join.side(!buildsLeft).rows),
+            new Input(join.side(buildsLeft), operator),
+            new Input(join.side(!buildsLeft), operator),
             memory,
             files,
             /* depth= */ 0);
+    this.result = pass;
   }
 
   /**
@@ -74,7 +94,7 @@ public final class HybridHashJoin implements Closeable {
     if (failure != null) {
       throw new IOException("the hash join has failed: " + failure.getMessage(), failure);
     }
-    if (closed) {
+    if (state == State.CLOSED) {
       return false;
     }
     try {
@@ -82,6 +102,7 @@ public final class HybridHashJoin implements Closeable {
       return advance();
     } catch (Throwable cause) {
       failure = cause;
+      state = State.FAILED;
       throw cause;
     } finally {
       operator.leave();
@@ -90,17 +111,17 @@ public final class HybridHashJoin implements Closeable {
 
   /** Returns the left row of the result, or null if it is a right row on its own. */
   public @Nullable UnsafeRow left() {
-    return pass.result(true);
+    return result.row(true);
   }
 
   /** Returns the right row of the result, or null if it is a left row on its own. */
   public @Nullable UnsafeRow right() {
-    return pass.result(false);
+    return result.row(false);
   }
 
   /** Returns whether the result's row has a match. */
   public boolean matched() {
-    return pass.matched();
+    return result.matched();
   }
 
   /** Returns how many tables have been built, which is one for a join that fits. */
@@ -126,7 +147,7 @@ public final class HybridHashJoin implements Closeable {
   /** Frees all memory and deletes all files. Closing again does nothing. */
   @Override
   public void close() throws IOException {
-    closed = true;
+    state = State.CLOSED;
     operator.close(
         () -> {
           waiting.clear();
@@ -136,28 +157,40 @@ public final class HybridHashJoin implements Closeable {
         });
   }
 
-  private RowSource idleWhileReading(RowSource input) {
-    return () -> {
-      readingInput = true;
-      operator.leave();
-      UnsafeRow row = input.next();
-      operator.enter();
-      readingInput = false;
-      return row;
-    };
-  }
-
   private boolean advance() throws IOException {
-    if (gaveWay) {
-      tidyAfterGivingWay();
-    }
-    while (!pass.next()) {
-      if (!startNextPass()) {
-        close();
-        return false;
+    while (state == State.JOINING) {
+      if (gaveWay) {
+        tidyAfterGivingWay();
+      }
+      if (!pass.next()) {
+        endPass();
+      } else if (mustHoldBack()) {
+        holdBack();
+      } else {
+        result = pass;
+        return true;
       }
     }
+    Result merged = state == State.MERGING && held != null ? held.next() : null;
+    if (merged == null) {
+      close();
+      return false;
+    }
+    result = merged;
     return true;
+  }
+
+  /** A build row without a key is returned as it comes, in any memory. */
+  private boolean mustHoldBack() {
+    return join.keepsOrder && pass.followsSpill() && pass.phase != Pass.Phase.BUILD;
+  }
+
+  private void holdBack() throws IOException {
+    if (held == null) {
+      held = new HeldResults(join, buildsLeft, files, Split.blockSize(files, memory.reserve()));
+    }
+    held.add(pass);
+    operator.honourRequests();
   }
 
   private void tidyAfterGivingWay() {
@@ -170,7 +203,8 @@ public final class HybridHashJoin implements Closeable {
     }
   }
 
-  private boolean startNextPass() throws IOException {
+  /** Starts the pass of the next batch, or the merge if there is none. */
+  private void endPass() throws IOException {
     pass.table.clear(RowPages.NONE);
     pass.addBatchesTo(waiting);
     memory.liftCeiling();
@@ -178,39 +212,63 @@ public final class HybridHashJoin implements Closeable {
       if (batch.matters(join.kind)) {
         pass = passOver(batch);
         passes++;
-        return true;
+        return;
       }
     }
-    return false;
+    pass.dropFilter();
+    state = State.MERGING;
+    if (held != null) {
+      held.finish(memory, operator);
+    }
   }
 
   private Pass passOver(Batch batch) {
-    boolean buildsLeft = batch.buildsLeft(join.kind, HotKeyPass.tableLimit(memory));
-    BatchFile build = batch.side(buildsLeft);
+    // Pairs come in the order of the probe side, so a join that keeps it cannot change sides.
+    boolean keepsSides = join.keepsOrder && join.kind.returnsPairs();
+    boolean left =
+        keepsSides ? buildsLeft : batch.buildsLeft(join.kind, HotKeyPass.tableLimit(memory));
+    BatchFile build = batch.side(left);
     return build.hasOneCode()
-        ? new HotKeyPass(join, buildsLeft, batch, memory, files)
-        : new SplittingPass(
-            join, buildsLeft, build, batch.side(!buildsLeft), memory, files, batch.depth);
+        ? new HotKeyPass(join, left, batch, memory, files)
+        : new SplittingPass(join, left, build, batch.side(!left), memory, files, batch.depth);
   }
 
   /**
-   * A table is dear to spill, so a consumer that holds a fair amount spills first, as it would
-   * beside Spark's own hash join. Spark asks again if that was not enough.
+   * Answers another consumer that wants memory. A table is dear to spill, so one that holds a fair
+   * amount helps itself if it can. Spark asks again as long as something was freed.
    */
   private void share(long bytes, MemoryConsumer other) throws IOException {
-    if (failure != null || other.getMode() != operator.pages().getMode()) {
-      return;
-    }
-    long before = operator.held();
+    Pool pool = other.getMode() == operator.pages().getMode() ? operator.pages() : operator.heap();
+    long before = pool.getUsed();
     boolean starves = other.getUsed() < Math.max(pageSize, before / 8);
-    if (!starves
-        && (other.spill(bytes, other) > 0 || !readingInput || CopesWithRefusal.isAsking(other))) {
+    // If nobody else has memory either, Spark makes a sort spill.
+    boolean isLargeSort = !starves && isSort(other);
+    if (state == State.FAILED
+        || (isLargeSort && other.getUsed() > 4 * before)
+        || (!starves && CopesWithRefusal.isAsking(other))) {
       return;
     }
-    memory.yieldSpare();
-    if (before - operator.held() < bytes) {
-      pass.giveWay();
-      gaveWay = true;
+    if (!starves && patience > 0 && other.spill(bytes, other) > 0) {
+      patience--;
+      return;
     }
+    if (pool.equals(operator.pages()) && state == State.JOINING) {
+      memory.yieldSpare();
+      if (before - pool.getUsed() < bytes) {
+        pass.giveWay();
+        gaveWay = true;
+      }
+    }
+    // Operators like this one get by on next to nothing, and would take each other's reserves.
+    boolean isPeer = other instanceof Pool && pool.equals(operator.pages());
+    if (pool.getUsed() == before && !isPeer && !isLargeSort) {
+      pass.dropFilter();
+      memory.lendReserve();
+    }
+  }
+
+  /** The sorter of Spark's shuffle is not a public class. */
+  private static boolean isSort(MemoryConsumer consumer) {
+    return consumer.getClass().getName().endsWith("ExternalSorter");
   }
 }

@@ -11,6 +11,9 @@ public final class JoinDefinition {
   final JoinSide right;
   final @Nullable BiPredicate<UnsafeRow, UnsafeRow> condition;
 
+  final StockJoin replaces;
+  final boolean keepsOrder;
+
   /** Whether one right row for each key gives the same answer as all of them. */
   final boolean oneRightRowPerKey;
 
@@ -19,18 +22,27 @@ public final class JoinDefinition {
    *
    * @param condition what a left and a right row with equal keys must also satisfy to match
    * @param conditionReadsRight whether it can tell right rows with equal keys apart
+   * @param keepsOrder whether the results must come as they would in ample memory
    */
   public JoinDefinition(
       JoinKind kind,
       JoinSide left,
       JoinSide right,
       @Nullable BiPredicate<UnsafeRow, UnsafeRow> condition,
-      boolean conditionReadsRight) {
+      boolean conditionReadsRight,
+      StockJoin replaces,
+      boolean keepsOrder) {
+    this.replaces = replaces;
+    this.keepsOrder = keepsOrder;
     this.kind = kind;
     this.left = left;
     this.right = right;
     this.condition = condition;
     this.oneRightRowPerKey = !kind.returnsPairs() && !conditionReadsRight;
+  }
+
+  boolean meetsOldestFirst() {
+    return replaces == StockJoin.MERGE;
   }
 
   JoinSide side(boolean isLeft) {

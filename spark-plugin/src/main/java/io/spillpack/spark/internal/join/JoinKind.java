@@ -22,6 +22,11 @@ public enum JoinKind {
     return this != SEMI && this != ANTI && this != EXISTENCE;
   }
 
+  /** Returns whether there can be no result if one side has no rows. */
+  public boolean needsRows(boolean left) {
+    return !returnsAlone(!left, false);
+  }
+
   /** Returns whether a row is returned on its own, once it is known whether it has a match. */
   boolean returnsAlone(boolean left, boolean matched) {
     if (matched) {

@@ -1,6 +1,7 @@
 package io.spillpack.spark.internal.join;
 
 import io.spillpack.spark.internal.memory.OperatorMemory;
+import java.io.IOException;
 import org.apache.spark.unsafe.memory.MemoryBlock;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,10 @@ final class JoinMemory {
   private long pages;
   private long reserve;
   private long addedReserve;
+
+  /** The part of the reserve that another operator has got, and that is in no account. */
+  private long lent;
+
   private long spare;
   private int spareShift = 2;
   private long ceiling = Long.MAX_VALUE;
@@ -80,8 +85,38 @@ final class JoinMemory {
   }
 
   void restoreReserve() {
-    memory.heap().release(addedReserve);
+    releaseReserve(addedReserve);
     addedReserve = 0;
+  }
+
+  /**
+   * Gives the reserve to an operator that would fail without it. The buffers of files then lie
+   * outside the accounts, as those of Spark's own spills always do. The key filter must be dropped.
+   */
+  void lendReserve() {
+    memory.heap().release(reserve + addedReserve - lent);
+    reserve = Math.min(reserve, mostFileBuffers);
+    addedReserve = 0;
+    lent = reserve;
+  }
+
+  /** Gives up all but buffers, once no table is left. Returns how many bytes they may have. */
+  long keepOnlyBuffers(long wanted) {
+    long affordable = Math.min(wanted, Math.max(reserve, largestReserve()));
+    releaseSpare();
+    restoreReserve();
+    if (affordable < reserve) {
+      releaseReserve(reserve - affordable);
+      reserve = affordable;
+    } else {
+      reserve += memory.heap().reserveUpTo(affordable - reserve);
+    }
+    return reserve();
+  }
+
+  /** Lets a thread that waits for memory spill the table, at a point where an input could. */
+  void honourRequests() throws IOException {
+    memory.honourRequests();
   }
 
   /** Returns how many more bytes the table may ask for. */
@@ -123,8 +158,14 @@ final class JoinMemory {
   void close() {
     releaseSpare();
     restoreReserve();
-    memory.heap().release(reserve);
+    releaseReserve(reserve);
     reserve = 0;
+  }
+
+  private void releaseReserve(long bytes) {
+    long uncharged = Math.min(bytes, lent);
+    lent -= uncharged;
+    memory.heap().release(bytes - uncharged);
   }
 
   private void releaseSpare() {

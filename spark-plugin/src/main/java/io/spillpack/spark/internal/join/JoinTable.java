@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The index is open-addressed, with one slot for each distinct key. A slot holds the address of
  * a record and 24 bits of its hash, so a search seldom touches a record that it does not want. The
- * other records of that key are linked to it, so a hot key slows no search for another.
+ * other records of that key are linked to it, so a hot key slows no search for another. They come
+ * in the order in which Spark's own join would meet them.
  */
 final class JoinTable {
   private static final int SLOTS_PER_KEY = 2;
@@ -46,14 +47,18 @@ final class JoinTable {
   private final JoinMemory memory;
   private final BuildRows rows;
   private final Indexing indexing;
+  private final boolean oldestFirst;
 
   private @Nullable MemoryBlock index;
   private int slots;
   private int keys;
 
-  JoinTable(JoinMemory memory, Indexing indexing) {
+  JoinTable(JoinDefinition join, JoinMemory memory, Indexing indexing) {
+    this.oldestFirst = join.meetsOldestFirst();
     this.memory = memory;
-    this.rows = new BuildRows(memory, indexing == Indexing.AT_END ? (int) indexBytes(1) : 0);
+    this.rows =
+        new BuildRows(
+            memory, join.keepsOrder, indexing == Indexing.AT_END ? (int) indexBytes(1) : 0);
     this.indexing = indexing;
   }
 
@@ -62,12 +67,12 @@ final class JoinTable {
   }
 
   /** Adds a row, and returns false if there is no memory for it. An empty table takes any row. */
-  boolean add(JoinKey key, UnsafeRow row, boolean matched) {
+  boolean add(JoinKey key, UnsafeRow row, long ordinal, boolean matched) {
     if (rows.count() == MOST_ROWS) {
       return false;
     }
     if (indexing == Indexing.AT_END) {
-      return rows.append(key, row, matched) != NONE;
+      return rows.append(key, row, ordinal, matched) != NONE;
     }
     if (keys * SLOTS_PER_KEY >= slots && !reindex(2 * (index == null ? rows.count() : keys))) {
       return false;
@@ -75,7 +80,7 @@ final class JoinTable {
     if (indexing == Indexing.DISTINCT && find(key) != NONE) {
       return true;
     }
-    long address = rows.append(key, row, matched);
+    long address = rows.append(key, row, ordinal, matched);
     if (address != NONE) {
       enter(address);
     }
@@ -84,6 +89,9 @@ final class JoinTable {
 
   /** Gets ready for searches, and returns false if there is no memory for the index. */
   boolean seal() {
+    if (index != null && indexing == Indexing.AT_ONCE && oldestFirst) {
+      enterAll(index);
+    }
     return index != null || rows.count() == 0 || reindex(rows.count());
   }
 
@@ -124,13 +132,22 @@ final class JoinTable {
       return false;
     }
     dropIndex();
-    block.fill((byte) 0);
     index = block;
     slots = room * SLOTS_PER_KEY;
-    for (long address = rows.first(); address != NONE; address = rows.after(address)) {
-      enter(address);
-    }
+    enterAll(block);
     return true;
+  }
+
+  /** A record enters at the head of its key's chain, so the one to be met first enters last. */
+  private void enterAll(MemoryBlock block) {
+    block.fill((byte) 0);
+    keys = 0;
+    long address = oldestFirst ? rows.chainBackwards() : rows.first();
+    while (address != NONE) {
+      long next = oldestFirst ? rows.link(address) : rows.after(address);
+      enter(address);
+      address = next;
+    }
   }
 
   private void enter(long address) {

@@ -12,12 +12,17 @@ final class KeyFilter {
   /** After this many tests in a row that all passed, the filter rests for 16 times as many. */
   private static final int PATIENCE = 1024;
 
-  private final long[] words;
+  private long[] words;
   private int passedInARow;
   private int resting;
 
   KeyFilter(long bytes) {
     words = new long[(int) Math.min(bytes / Long.BYTES, MOST_WORDS)];
+  }
+
+  /** Frees the filter's memory. Every key passes from now on. */
+  void drop() {
+    words = new long[] {-1};
   }
 
   void add(long code) {

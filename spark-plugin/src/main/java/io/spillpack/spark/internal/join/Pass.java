@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A row is settled when it has met every row that it could match. Only then may it be returned
  * on its own, so a row that goes to a file takes along whether it has matched.
  */
-abstract class Pass {
+abstract class Pass implements Result {
   enum Phase {
     BUILD,
     PROBE,
@@ -49,6 +49,7 @@ abstract class Pass {
 
   // The current result. The probe row also stays here while its matches are returned.
   @Nullable UnsafeRow probeRow;
+  long probeOrdinal;
   private @Nullable UnsafeRow buildRow;
   private boolean matched;
   private boolean pairing;
@@ -66,7 +67,7 @@ abstract class Pass {
     this.probeRows = probeRows;
     this.memory = memory;
     boolean distinct = join.oneRightRowPerKey && !buildsLeft;
-    this.table = new JoinTable(memory, distinct ? JoinTable.Indexing.DISTINCT : indexing);
+    this.table = new JoinTable(join, memory, distinct ? JoinTable.Indexing.DISTINCT : indexing);
     this.rows = table.rows();
     this.buildKey = join.side(buildsLeft).key;
     this.probeKey = join.side(!buildsLeft).key;
@@ -77,7 +78,7 @@ abstract class Pass {
   }
 
   /** Takes a build row whose key has been read, or returns false to end the building before it. */
-  abstract boolean load(UnsafeRow row, boolean hasMatched) throws IOException;
+  abstract boolean load(UnsafeRow row, long ordinal, boolean hasMatched) throws IOException;
 
   /** Makes the table ready for probing. */
   abstract void finishBuilding() throws IOException;
@@ -86,7 +87,7 @@ abstract class Pass {
    * Takes a probe row that has met the table's rows, and whose key has been read. Returns true if
    * it was put aside to meet other build rows later, and false if it is settled.
    */
-  abstract boolean defer(UnsafeRow row, boolean hasMatched) throws IOException;
+  abstract boolean defer(UnsafeRow row, long ordinal, boolean hasMatched) throws IOException;
 
   /** Returns false if the table is known to hold no row with the probe key. */
   abstract boolean mayHold(long code);
@@ -95,6 +96,12 @@ abstract class Pass {
 
   /** Moves rows from memory to disk for another consumer's sake, if there are any that can go. */
   abstract void giveWay() throws IOException;
+
+  /** Returns whether rows have gone to disk, in this pass or on the way to it. */
+  abstract boolean followsSpill();
+
+  /** Frees what the pass has on the heap and can do without. */
+  abstract void dropFilter();
 
   /** Hands over the batches that are left to join, once {@link #next} has returned false. */
   abstract void addBatchesTo(Collection<Batch> waiting);
@@ -105,11 +112,18 @@ abstract class Pass {
     return (phase == Phase.BUILD && build()) || (phase == Phase.PROBE && probe()) || settle();
   }
 
-  final @Nullable UnsafeRow result(boolean left) {
+  @Override
+  public final @Nullable UnsafeRow row(boolean left) {
     return left == buildsLeft ? buildRow : probeRow;
   }
 
-  final boolean matched() {
+  @Override
+  public final long ordinal(boolean left) {
+    return left == buildsLeft ? rows.ordinal(shown) : probeOrdinal;
+  }
+
+  @Override
+  public final boolean matched() {
     return matched;
   }
 
@@ -130,9 +144,9 @@ abstract class Pass {
   }
 
   private boolean build() throws IOException {
-    for (UnsafeRow row; (row = buildRows.next()) != null; ) {
+    for (UnsafeRow row; (row = buildRows.next()) != null; memory.honourRequests()) {
       if (buildKey.read(row)) {
-        if (!load(row, buildRows.matched())) {
+        if (!load(row, buildRows.ordinal(), buildRows.matched())) {
           break;
         }
       } else if (join.kind.returnsAlone(buildsLeft, false)) {
@@ -141,7 +155,8 @@ abstract class Pass {
       }
     }
     finishBuilding();
-    phase = Phase.PROBE;
+    boolean isEmpty = rows.count() == 0 && !followsSpill();
+    phase = isEmpty && join.kind.needsRows(buildsLeft) ? Phase.SETTLE : Phase.PROBE;
     return false;
   }
 
@@ -150,11 +165,13 @@ abstract class Pass {
       UnsafeRow row = probeRow;
       boolean hasKey = true;
       if (!pairing || row == null) {
+        memory.honourRequests();
         row = probeRows.next();
         if (row == null) {
           break;
         }
         matched = probeRows.matched();
+        probeOrdinal = probeRows.ordinal();
         hasKey = probeKey.read(row);
         cursor = hasKey && mayHold(probeKey.code()) ? table.find(probeKey) : NONE;
         probeRow = row;
@@ -166,7 +183,8 @@ abstract class Pass {
       if (cursor != NONE) {
         seekMatches(row);
       }
-      if (!(hasKey && defer(row, matched)) && join.kind.returnsAlone(!buildsLeft, matched)) {
+      if (!(hasKey && defer(row, probeOrdinal, matched))
+          && join.kind.returnsAlone(!buildsLeft, matched)) {
         buildRow = null;
         return true;
       }

@@ -101,23 +101,24 @@ final class Split {
       BatchFile file = batch.side(buildsLeft);
       for (UnsafeRow row; (row = file.next()) != null; ) {
         buildKey.read(row);
-        wider.writeBuildRow(buildKey.code(), row, file.matched());
+        wider.writeBuildRow(buildKey.code(), row, file.ordinal(), file.matched());
       }
     }
     return wider;
   }
 
-  void writeBuildRow(long code, UnsafeRow row, boolean matched) throws IOException {
+  void writeBuildRow(long code, UnsafeRow row, long ordinal, boolean matched) throws IOException {
     filter.add(code);
-    batches[batchOf(code)].side(buildsLeft).add(code, row, matched);
+    batches[batchOf(code)].side(buildsLeft).add(code, row, ordinal, matched);
   }
 
   /** Writes a row of a spilled batch, or returns false if it can have no match there. */
-  boolean writeProbeRow(long code, UnsafeRow row, boolean matched) throws IOException {
+  boolean writeProbeRow(long code, UnsafeRow row, long ordinal, boolean matched)
+      throws IOException {
     if (!filter.mayContain(code)) {
       return false;
     }
-    batches[batchOf(code)].side(!buildsLeft).add(code, row, matched);
+    batches[batchOf(code)].side(!buildsLeft).add(code, row, ordinal, matched);
     return true;
   }
 
@@ -161,6 +162,10 @@ final class Split {
     finishBuildSide();
   }
 
+  void dropFilter() {
+    filter.drop();
+  }
+
   void finishBuildSide() throws IOException {
     for (Batch batch : batches) {
       batch.side(buildsLeft).finish();
@@ -184,7 +189,11 @@ final class Split {
   }
 
   private void writeRecord(BuildRows rows, long address) throws IOException {
-    writeBuildRow(rows.key(address), rows.point(buildRow, address), rows.isMarked(address));
+    writeBuildRow(
+        rows.key(address),
+        rows.point(buildRow, address),
+        rows.ordinal(address),
+        rows.isMarked(address));
   }
 
   /** Each depth has a seed of its own, since all rows of a batch agree under the one before. */

@@ -37,16 +37,16 @@ final class SplittingPass extends Pass {
   }
 
   @Override
-  boolean load(UnsafeRow row, boolean hasMatched) throws IOException {
+  boolean load(UnsafeRow row, long ordinal, boolean hasMatched) throws IOException {
     boolean shrank = false;
     while (split == null || !split.isSpilled(buildKey.code())) {
-      if (table.add(buildKey, row, hasMatched)) {
+      if (table.add(buildKey, row, ordinal, hasMatched)) {
         return true;
       }
       shrink();
       shrank = true;
     }
-    split.writeBuildRow(buildKey.code(), row, hasMatched);
+    split.writeBuildRow(buildKey.code(), row, ordinal, hasMatched);
     if (shrank && split.isAllSpilled()) {
       split = widened(split);
     }
@@ -61,7 +61,7 @@ final class SplittingPass extends Pass {
     if (split != null) {
       split.finishBuildSide();
     }
-    if (split != null || depth > 0) {
+    if (followsSpill()) {
       memory.keepSpare();
     }
   }
@@ -73,9 +73,9 @@ final class SplittingPass extends Pass {
   }
 
   @Override
-  boolean defer(UnsafeRow row, boolean hasMatched) throws IOException {
+  boolean defer(UnsafeRow row, long ordinal, boolean hasMatched) throws IOException {
     return probeRowWaits
-        && Objects.requireNonNull(split).writeProbeRow(probeKey.code(), row, hasMatched);
+        && Objects.requireNonNull(split).writeProbeRow(probeKey.code(), row, ordinal, hasMatched);
   }
 
   @Override
@@ -108,6 +108,18 @@ final class SplittingPass extends Pass {
   }
 
   @Override
+  boolean followsSpill() {
+    return split != null || depth > 0;
+  }
+
+  @Override
+  void dropFilter() {
+    if (split != null) {
+      split.dropFilter();
+    }
+  }
+
+  @Override
   void addBatchesTo(Collection<Batch> waiting) {
     if (split != null) {
       split.addBatchesTo(waiting);
@@ -121,13 +133,15 @@ final class SplittingPass extends Pass {
   private void saveRemainingPairs(UnsafeRow row) throws IOException {
     Batch batch = Batch.empty(join, files, Split.blockSize(files, 0), depth + 1);
     UnsafeRow view = new UnsafeRow(join.side(buildsLeft).fields);
-    for (long address = cursor; address != NONE; address = rows.link(address)) {
+    // Like all build rows, they are written in the order in which they came.
+    long oldest = join.meetsOldestFirst() ? cursor : rows.reverseChain(cursor);
+    for (long address = oldest; address != NONE; address = rows.link(address)) {
       if (meet(row, address, view)) {
-        batch.side(buildsLeft).add(probeKey.code(), view, true);
+        batch.side(buildsLeft).add(probeKey.code(), view, rows.ordinal(address), true);
       }
     }
     batch.side(buildsLeft).finish();
-    batch.side(!buildsLeft).add(probeKey.code(), row, true);
+    batch.side(!buildsLeft).add(probeKey.code(), row, probeOrdinal, true);
     batch.side(!buildsLeft).finish();
     interrupted = batch;
   }

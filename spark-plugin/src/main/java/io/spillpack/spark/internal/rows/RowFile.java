@@ -23,6 +23,9 @@ public class RowFile {
   /** Rows pass to and from the BufFile in pieces of this size, to spare it a call for each. */
   public static final int PIECE = 2048;
 
+  /** What a file that is being read holds beside its block, unless a row is longer. */
+  public static final int READ_BUFFER = 4 * PIECE;
+
   private static final VarHandle LENGTH =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final VarHandle KEY =
@@ -166,7 +169,7 @@ public class RowFile {
     if (reader == null) {
       reader = Objects.requireNonNull(file).newReader();
     }
-    byte[] target = buffer.length < needed ? new byte[Math.max(needed, 4 * PIECE)] : buffer;
+    byte[] target = buffer.length < needed ? new byte[Math.max(needed, READ_BUFFER)] : buffer;
     int kept = end - position;
     System.arraycopy(buffer, position, target, 0, kept);
     buffer = target;

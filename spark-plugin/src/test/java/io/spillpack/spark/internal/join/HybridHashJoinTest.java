@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -19,6 +21,7 @@ import org.apache.spark.memory.MemoryConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -79,14 +82,12 @@ class HybridHashJoinTest {
   @Test
   void aWiderSplitLeavesHalfTheMemoryToTheProbeSide() throws IOException {
     try (JoinRig rig = rig(MIB, 12_000)) {
-      JoinRig.Rival rival = rig.new Rival();
       AtomicInteger inputs = new AtomicInteger();
       AtomicLong granted = new AtomicLong();
       rig.onInput =
           () -> {
             if (inputs.incrementAndGet() == 13_000) {
-              granted.set(rival.acquireMemory(MIB));
-              rival.freeAll();
+              granted.set(MIB - rig.manager.getMemoryConsumptionForThisTask());
             }
           };
       rig.check();
@@ -175,32 +176,100 @@ class HybridHashJoinTest {
     }
   }
 
-  @Test
-  void anOperatorThatCanSpillDoesSoBeforeTheTable() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"HASH, 2000, false", "MERGE, 2000, true", "HASH, 9000, true"})
+  void aSortSpillsBeforeTheTableButOnlyAFewTimes(StockJoin replaces, int probeRows, boolean yields)
+      throws IOException {
     try (JoinRig rig = rig(4 * MIB, 2000)) {
-      AtomicInteger spills = new AtomicInteger();
+      rig.replaces = replaces;
+      rig.left = rows(probeRows, id -> id % 2000L, 10);
+      AtomicInteger spillsBesideTable = new AtomicInteger();
       MemoryConsumer sorter =
           new MemoryConsumer(rig.manager, rig.manager.getTungstenMemoryMode()) {
             @Override
             public long spill(long size, MemoryConsumer trigger) {
-              long held = getUsed();
+              long held = trigger.equals(this) ? getUsed() : 0;
               freeMemory(held);
-              spills.incrementAndGet();
+              spillsBesideTable.addAndGet(held > 0 && rig.statistics.files() == 0 ? 1 : 0);
               return held;
             }
           };
       rig.onResult = () -> assertThat(sorter.acquireMemory(10_000)).isEqualTo(10_000);
       rig.check();
-      assertThat(spills.get()).isBetween(5, 20);
-      assertThat(rig.join.batches()).isOne();
+      assertThat(spillsBesideTable.get()).isBetween(4, replaces.patience);
+      assertThat(rig.join.batches() > 1).isEqualTo(yields);
       sorter.spill();
+    }
+  }
+
+  @Test
+  void anOperatorThatWouldFailGetsEveryByte() throws IOException {
+    try (JoinRig rig = rig(4 * MIB, 3000)) {
+      JoinRig.Rival hashJoin = rig.new Rival();
+      rig.onResult =
+          () -> {
+            // The page of the current result must stay.
+            if (hashJoin.getUsed() < 4 * MIB - 320 * 1024) {
+              assertThat(hashJoin.acquireMemory(16 * 1024)).isEqualTo(16 * 1024);
+            }
+          };
+      rig.check();
+      assertThat(hashJoin.getUsed()).isEqualTo(4 * MIB - 320 * 1024);
+      hashJoin.freeAll();
+    }
+  }
+
+  @Test
+  void anotherThreadGetsMemoryWhileTheJoinFindsNoResult() throws IOException {
+    try (JoinRig rig = rig(4 * MIB, 3000)) {
+      rig.left = rows(100, id -> -1L, 10);
+      JoinRig.Rival rival = rig.new Rival();
+      AtomicInteger inputs = new AtomicInteger();
+      rig.onInput =
+          () -> {
+            if (inputs.incrementAndGet() == 3050) {
+              CompletableFuture.runAsync(() -> rival.acquireMemory(3 * MIB)).join();
+            }
+          };
+      rig.check();
+      assertThat(rival.getUsed()).isEqualTo(3 * MIB);
+      rival.freeAll();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEmptyBuildSideEndsAJoinThatNeedsIt(JoinKind kind) throws IOException {
+    try (JoinRig rig = rig(MIB, 100)) {
+      rig.right = List.of();
+      rig.kind = kind;
+      AtomicInteger inputs = new AtomicInteger();
+      rig.onInput = inputs::incrementAndGet;
+      rig.check();
+      boolean ends = Set.of(JoinKind.INNER, JoinKind.SEMI, JoinKind.RIGHT_OUTER).contains(kind);
+      assertThat(inputs.get()).isEqualTo(ends ? 1 : 102);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theOrderIsKeptThroughTheManyPassesOfAHotKey(StockJoin replaces) throws IOException {
+    try (JoinRig rig = rig(MIB / 4, 0)) {
+      rig.left = rows(30, id -> id % 3 == 0 ? 42L : id, 100);
+      rig.right = rows(2000, id -> id % 10 == 0 ? id : 42L, 950);
+      rig.kind = JoinKind.FULL_OUTER;
+      rig.condition = JoinRig.Condition.HALF;
+      rig.replaces = replaces;
+      rig.keepsOrder = true;
+      rig.check();
+      assertThat(rig.join.batches()).isGreaterThan(10);
     }
   }
 
   @Test
   void anOperatorThatNeverGivesBackLeavesEnoughForTheBatches() throws IOException {
     try (JoinRig rig = rig(4 * MIB, 8000)) {
-      JoinRig.Rival aggregation = rig.new Rival();
+      JoinRig.Rival aggregation = rig.new Aggregation();
       rig.onResult = () -> aggregation.acquireMemory(32 * 1024);
       rig.check();
       assertThat(aggregation.getUsed()).isGreaterThan(2 * MIB);

@@ -57,6 +57,9 @@ class JoinPropertyTest {
         rig.right = JoinRig.rows(rig.right.size(), id -> id % 9 == 0 ? null : key(id), 100);
       }
 
+      rig.replaces = pick(random, StockJoin.values());
+      rig.keepsOrder = random.nextBoolean();
+
       // Another operator takes memory at any moment, from below the join or from above it.
       JoinRig.Rival rival = rig.new Rival();
       int calm = pick(random, 50, 1000, 5000, Integer.MAX_VALUE);

@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.spillpack.Statistics;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
+import io.spillpack.spark.internal.memory.CopesWithRefusal;
 import io.spillpack.spark.internal.rows.RowFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import org.apache.spark.SparkConf;
 import org.apache.spark.memory.MemoryConsumer;
@@ -55,7 +59,7 @@ final class JoinRig implements AutoCloseable {
   }
 
   /** Another operator of the task, which cannot spill. */
-  final class Rival extends MemoryConsumer {
+  class Rival extends MemoryConsumer {
     Rival() {
       super(manager, manager.getTungstenMemoryMode());
     }
@@ -70,6 +74,9 @@ final class JoinRig implements AutoCloseable {
     }
   }
 
+  /** A rival that would spill by itself if it were refused. */
+  final class Aggregation extends Rival implements CopesWithRefusal {}
+
   private static final int ALONE = -1;
 
   final TaskMemoryManager manager;
@@ -78,6 +85,8 @@ final class JoinRig implements AutoCloseable {
 
   JoinKind kind = JoinKind.INNER;
   boolean buildsLeft;
+  StockJoin replaces = StockJoin.HASH;
+  boolean keepsOrder;
   KeyForm keyForm = KeyForm.COLUMN;
   Condition condition = Condition.NONE;
   Compression compression = Compression.of("lz4");
@@ -124,7 +133,9 @@ final class JoinRig implements AutoCloseable {
             condition.test == null
                 ? null
                 : (leftRow, rightRow) -> condition.test.test(leftRow.getInt(0), rightRow.getInt(0)),
-            condition == Condition.HALF || condition == Condition.RARE);
+            condition == Condition.HALF || condition == Condition.RARE,
+            replaces,
+            keepsOrder);
     RowFiles files = new RowFiles(owner::create, compression, () -> onFileRead.run());
     join = new HybridHashJoin(definition, buildsLeft, manager, files);
     return join;
@@ -146,6 +157,10 @@ final class JoinRig implements AutoCloseable {
     long[] expected = sorted(nestedLoop());
     assertThat(found.size()).isEqualTo(expected.length);
     assertThat(Arrays.mismatch(sorted(found), expected)).as("first difference").isEqualTo(-1);
+    if (keepsOrder) {
+      List<Long> ordered = found.stream().sorted(orderInMemory()).toList();
+      assertThat(found.equals(ordered)).as("the order of a join that fits").isTrue();
+    }
     assertThat(directory).isEmptyDirectory();
     assertThat(statistics.fallbacks()).isZero();
   }
@@ -157,6 +172,27 @@ final class JoinRig implements AutoCloseable {
     }
     assertThat(directory).isEmptyDirectory();
     assertThat(manager.cleanUpAllAllocatedMemory()).as("leaked memory").isZero();
+  }
+
+  /** Build rows without a key, then each probe row with its partners, then other build rows. */
+  private Comparator<Long> orderInMemory() {
+    ToIntFunction<Long> leftId = result -> (int) (result >> 32);
+    ToIntFunction<Long> rightId = result -> kind.returnsPairs() ? result.intValue() : ALONE;
+    ToIntFunction<Long> buildId = buildsLeft ? leftId : rightId;
+    ToIntFunction<Long> probeId = buildsLeft ? rightId : leftId;
+    List<Row> built = buildsLeft ? left : right;
+    return Comparator.<Long>comparingInt(
+            result -> {
+              if (probeId.applyAsInt(result) != ALONE) {
+                return probeId.applyAsInt(result);
+              }
+              return built.get(buildId.applyAsInt(result)).key == null ? -1 : Integer.MAX_VALUE;
+            })
+        .thenComparingInt(
+            result ->
+                replaces == StockJoin.HASH && probeId.applyAsInt(result) != ALONE
+                    ? -buildId.applyAsInt(result)
+                    : buildId.applyAsInt(result));
   }
 
   private List<Long> nestedLoop() {
@@ -200,7 +236,7 @@ final class JoinRig implements AutoCloseable {
   private JoinSide side(List<Row> rows) {
     Iterator<Row> remaining = rows.iterator();
     UnsafeRowWriter writer = new UnsafeRowWriter(3);
-    RowSource source =
+    Supplier<UnsafeRow> source =
         () -> {
           onInput.run();
           if (!remaining.hasNext()) {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.spark.SparkConf;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.TaskMemoryManager;
@@ -161,7 +162,7 @@ class OperatorMemoryTest {
       if (!operator.reserve(ALL / 4)) {
         operator.free();
       }
-      Thread.yield();
+      LockSupport.parkNanos(1000);
       assertThat(operator.spills).as("spills while it was busy").isEqualTo(spills);
       assertThat(operator.memory.held()).isEqualTo(operator.reserved);
       operator.memory.leave();
@@ -195,7 +196,7 @@ class OperatorMemoryTest {
     Thread thread = new Thread(task);
     thread.start();
     while (thread.getState() != Thread.State.TIMED_WAITING && !task.isDone()) {
-      Thread.yield();
+      LockSupport.parkNanos(1000);
     }
     return task;
   }

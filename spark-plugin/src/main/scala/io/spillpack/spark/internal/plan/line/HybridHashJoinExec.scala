@@ -28,6 +28,7 @@ case class HybridHashJoinExec(
     joinType: JoinType,
     buildSide: BuildSide,
     condition: Option[Expression],
+    order: JoinOrder,
     left: SparkPlan,
     right: SparkPlan,
     isSkewJoin: Boolean)
@@ -124,9 +125,10 @@ case class HybridHashJoinExec(
     new Flattener(schemaOf(leftOutput), schemaOf(rightOutput))
   }
 
-  /** The build side changes no result, and must not keep an exchange from being reused. */
+  /** Neither the build side nor the order must keep an exchange from being reused. */
   override protected def doCanonicalize(): SparkPlan =
-    super.doCanonicalize().asInstanceOf[HybridHashJoinExec].copy(buildSide = BuildRight)
+    super.doCanonicalize().asInstanceOf[HybridHashJoinExec]
+      .copy(buildSide = BuildRight, order = order.copy(isKept = false))
 
   override protected def withNewChildrenInternal(
       newLeft: SparkPlan,
@@ -139,6 +141,7 @@ case class HybridHashJoinExec(
       joinType,
       buildSide == BuildLeft,
       condition,
+      order,
       metrics).of(left.execute(), right.execute())
 
   /** What the join has done, once it has run. A copy on an executor has no session. */

@@ -1,54 +1,37 @@
 package io.spillpack.spark.internal.plan.line
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight, BuildSide}
-import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan, SHUFFLE_MERGE, Sort}
+import org.apache.spark.sql.catalyst.plans.{JoinType, RightOuter}
+import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan, SHUFFLE_MERGE}
 import org.apache.spark.sql.catalyst.plans.physical.OrderedDistribution
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{SortExec, SparkPlan, TakeOrderedAndProjectExec}
 import org.apache.spark.sql.execution.joins.{ShuffledHashJoinExec, ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.types._
+
+import io.spillpack.spark.internal.join.StockJoin
+import io.spillpack.spark.internal.plan.OrderUse
 
 /**
  * Puts the hybrid hash join in place of Spark's shuffled joins, in a plan whose exchanges and sorts
  * Spark has already decided. So partitioning, skew splits and bucketing stay as they were.
  *
- * Spark's joins claim an order and ours has none, so a join stays wherever its order is used. That
- * happens in two ways. An operator may require the order, which the plan shows. Or the query asked
- * for a sort and Spark dropped it as redundant, which leaves no trace in the physical plan. For
- * that, `noteSorts` tags each logical join with the sorts above it. A join without the tag stays.
+ * Spark's joins claim an order and ours claims none, so a join stays wherever an operator requires
+ * its order. For all else that the query does with a join's rows, the rule reads its `JoinUse`. A
+ * join without one stays.
  */
 object JoinReplacement {
-  private final case class WantedOrder(order: Seq[SortOrder], global: Boolean) {
-
-    /** Whether Spark could have dropped this sort from above a node. */
-    def isMetBy(node: SparkPlan): Boolean =
-      SortOrder.orderingSatisfies(node.outputOrdering, order) &&
-        (!global || node.outputPartitioning.satisfies(OrderedDistribution(order)))
-  }
-
-  private val SortsAbove = TreeNodeTag[Set[WantedOrder]]("spillpack.sortsAbove")
 
   /**
-   * Tags the joins of a whole logical plan, just before it is planned. Queries on other threads may
-   * share a join, so its tag only ever grows.
+   * Merge joins on one key hand their order on, so the ever wider rows between them are never
+   * sorted or spilled. Hash joins may spill those rows once each. In a chain of 15 that was six
+   * times the bytes and 1.4 times the CPU.
    */
-  def noteSorts(root: LogicalPlan): Unit = synchronized {
-    def visit(node: LogicalPlan, above: Set[WantedOrder]): Unit = node match {
-      case sort: Sort => visit(sort.child, above + WantedOrder(sort.order, sort.global))
-      case join: Join =>
-        join.setTagValue(SortsAbove, join.getTagValue(SortsAbove).fold(above)(_ ++ above))
-        join.children.foreach(visit(_, above))
-      case _ => node.children.foreach(visit(_, above))
-    }
-    visit(root, Set.empty)
-  }
+  private val LongestChain = 4
 
   def apply(plan: SparkPlan, replacesMergeJoins: Boolean): SparkPlan = {
-    val sorts = plan.flatMap(logicalJoin(_).flatMap(_.getTagValue(SortsAbove))).flatten.distinct
-
     def visit(node: SparkPlan, usedByParent: Boolean): SparkPlan = {
-      val orderUsed = (usedByParent || sorts.exists(_.isMetBy(node))) && node.outputOrdering.nonEmpty
+      val orderUsed = usedByParent && node.outputOrdering.nonEmpty
       val replaced = if (orderUsed) node else replace(node, replacesMergeJoins).getOrElse(node)
       val passesOrderOn = orderUsed && !node.isInstanceOf[SortExec]
       replaced.withNewChildren(replaced.children.zipWithIndex.map { case (child, index) =>
@@ -64,33 +47,57 @@ object JoinReplacement {
     case _ => parent.requiredChildOrdering.lift(child).exists(_.nonEmpty)
   }
 
-  private def logicalJoin(node: SparkPlan): Option[Join] = node match {
-    case _: ShuffledJoin =>
-      node.logicalLink.collect { case join: Join if join.getTagValue(SortsAbove).nonEmpty => join }
-    case _ => None
-  }
-
   private def replace(node: SparkPlan, replacesMergeJoins: Boolean): Option[SparkPlan] =
-    logicalJoin(node).filter(isRepeatable).flatMap { logical =>
-      node match {
-        case join: ShuffledHashJoinExec => hybrid(join, join.buildSide, join.children)
-        case join: SortMergeJoinExec if replacesMergeJoins && mayHash(join, logical) =>
-          val inputs = join.children.zip(join.requiredChildOrdering).map {
-            case (sort: SortExec, order) if !sort.global && sort.sortOrder.size == order.size =>
-              sort.child
-            case (sorted, _) => sorted
-          }
-          val savesSort = inputs.zip(join.children).exists { case (input, old) => input ne old }
-          if (savesSort) hybrid(join, smallerSide(logical), inputs) else None
+    for {
+      join <- Some(node).collect { case join: ShuffledJoin => join }
+      logical <- node.logicalLink.collect { case logical: Join if isRepeatable(logical) => logical }
+      // A row that was put aside comes back when the scan has moved on to another file.
+      use <- JoinUse.of(logical) if !use.readsScanState && !mayHaveSavedSort(join, logical, use)
+      replacement <- join match {
+        case hash: ShuffledHashJoinExec => hybrid(hash, StockJoin.HASH, use, hash.buildSide, hash.children)
+        case merge: SortMergeJoinExec if replacesMergeJoins => unsorted(merge, logical, use)
         case _ => None
       }
+    } yield replacement
+
+  private def unsorted(join: SortMergeJoinExec, logical: Join, use: JoinUse): Option[SparkPlan] = {
+    val inputs = join.children.zip(join.requiredChildOrdering).map {
+      case (sort: SortExec, order) if !sort.global && sort.sortOrder.size == order.size => sort.child
+      case (sorted, _) => sorted
     }
+    val savesSort = inputs.zip(join.children).exists { case (input, old) => input ne old }
+    val gains = savesSort && use.order != OrderUse.STORED && chainEndingIn(join) <= LongestChain
+    def side = if (use.order == OrderUse.PICKED) bufferedSide(join.joinType) else smallerSide(logical)
+    if (gains && mayHash(join, logical)) hybrid(join, StockJoin.MERGE, use, side, inputs) else None
+  }
+
+  /** Whether Spark could have dropped a sort above the join, because its rows were in that order. */
+  private def mayHaveSavedSort(join: ShuffledJoin, logical: Join, use: JoinUse): Boolean =
+    join.outputOrdering.headOption.exists { first =>
+      val isGlobal = join.outputPartitioning.satisfies(OrderedDistribution(Seq(first)))
+      use.sortKeys.filter(isGlobal || !_.isGlobal).exists { key =>
+        val columns = AttributeSet(key.columns.toList.map(logical.output))
+        first.children.exists { sorted =>
+          sorted.references.subsetOf(columns) && key.isComputed != sorted.isInstanceOf[Attribute]
+        }
+      }
+    }
+
+  private def chainEndingIn(node: SparkPlan): Int = {
+    val sorted = node.children.filter(child => child.outputOrdering.nonEmpty && !child.isInstanceOf[SortExec])
+    (0 +: sorted.map(chainEndingIn)).max + (if (node.isInstanceOf[SortMergeJoinExec]) 1 else 0)
+  }
 
   /** A spilled row's key is computed again, and a pair may meet its condition twice. */
   private def isRepeatable(join: Join): Boolean =
     !join.isStreaming && join.condition.forall(_.deterministic)
 
-  private def hybrid(join: ShuffledJoin, side: BuildSide, inputs: Seq[SparkPlan]) =
+  private def hybrid(
+      join: ShuffledJoin,
+      stock: StockJoin,
+      use: JoinUse,
+      side: BuildSide,
+      inputs: Seq[SparkPlan]): Option[SparkPlan] =
     PartitionJoin.kindOf(join.joinType).map { _ =>
       val node = HybridHashJoinExec(
         join.leftKeys,
@@ -98,6 +105,7 @@ object JoinReplacement {
         join.joinType,
         side,
         join.condition,
+        JoinOrder(stock, use.order.needsOrderFrom(stock)),
         inputs.head,
         inputs.last,
         join.isSkewJoin)
@@ -115,7 +123,7 @@ object JoinReplacement {
    * The optimizer has already normalized floating-point keys, and turned collated columns into
    * binary sort keys. A collated string that is still there does not equal `StringType`.
    */
-  private def isEqualByBytes(dataType: DataType): Boolean = dataType match {
+  private[plan] def isEqualByBytes(dataType: DataType): Boolean = dataType match {
     case struct: StructType => struct.fields.forall(field => isEqualByBytes(field.dataType))
     case array: ArrayType => isEqualByBytes(array.elementType)
     case _: NumericType | _: YearMonthIntervalType | _: DayTimeIntervalType => true
@@ -123,6 +131,10 @@ object JoinReplacement {
       Seq(StringType, BinaryType, BooleanType, DateType, TimestampType, TimestampNTZType)
         .contains(dataType)
   }
+
+  /** With this side built, the pairs of one key come in the very order of a merge join. */
+  private def bufferedSide(joinType: JoinType): BuildSide =
+    if (joinType == RightOuter) BuildLeft else BuildRight
 
   /**
    * Under adaptive execution the leaves are finished stages, with their real sizes. Spark takes a

@@ -7,6 +7,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans._
+import org.apache.spark.sql.execution.ShuffledRowRDD
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.{DateType, IntegerType, LongType, TimestampType}
 
@@ -44,6 +45,11 @@ final case class JoinInput(keys: Seq[Expression], output: Seq[Attribute]) {
   }
 }
 
+/** Which join's order the results follow, and whether they keep it when the join spills. */
+final case class JoinOrder(replaces: StockJoin, isKept: Boolean) {
+  override def toString: String = if (isKept) "KeepsOrder" else "AnyOrder"
+}
+
 /** What a task needs to join its partitions. Each result is a `JoinedRow` of two `UnsafeRow`s. */
 final case class PartitionJoin(
     left: JoinInput,
@@ -51,23 +57,37 @@ final case class PartitionJoin(
     joinType: JoinType,
     buildsLeft: Boolean,
     condition: Option[Expression],
+    order: JoinOrder,
     metrics: Map[String, SQLMetric]) {
 
-  def of(leftRows: RDD[InternalRow], rightRows: RDD[InternalRow]): RDD[InternalRow] =
-    new UnorderedRdd(leftRows.zipPartitions(rightRows)(run))
+  private def kind: JoinKind = PartitionJoin.kindOf(joinType).get
+
+  def of(leftRows: RDD[InternalRow], rightRows: RDD[InternalRow]): RDD[InternalRow] = {
+    // A merge join sorts nothing for an empty side. Only a shuffle is safe to look into before the
+    // build side is read, since a scan would tell the task which file it is in.
+    val looksAhead = order.replaces == StockJoin.MERGE && kind.needsRows(!buildsLeft) &&
+      (if (buildsLeft) rightRows else leftRows).isInstanceOf[ShuffledRowRDD]
+    val results = leftRows.zipPartitions[InternalRow, InternalRow](rightRows) { (leftPart, rightPart) =>
+      if (looksAhead && !(if (buildsLeft) rightPart else leftPart).hasNext) Iterator.empty
+      else run(leftPart, rightPart)
+    }
+    if (order.isKept) results else new UnorderedRdd(results)
+  }
 
   private def run(
       leftRows: Iterator[InternalRow],
       rightRows: Iterator[InternalRow]): Iterator[InternalRow] = {
     val readByCondition = AttributeSet(condition.toList.flatMap(_.references))
     val definition = new JoinDefinition(
-      PartitionJoin.kindOf(joinType).get,
+      kind,
       left.bind(leftRows),
       right.bind(rightRows),
       condition.map(bind).orNull,
       right.output.exists { column =>
         readByCondition.contains(column) && !right.keys.exists(_.semanticEquals(column))
-      })
+      },
+      order.replaces,
+      order.isKept)
     val join = new TaskJoin(definition, buildsLeft, (name, value) => metrics(name).add(value))
     new Iterator[InternalRow] {
       override def hasNext: Boolean = join.hasNext

@@ -14,7 +14,7 @@ import io.spillpack.spark.internal.plan.PlanExtension
 /** Hooks Spillpack's rules into a session's planner. */
 final class PlanRules extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
-    extensions.injectPlannerStrategy(_ => NoteSorts)
+    extensions.injectPlannerStrategy(new NoteJoinUses(_))
     extensions.injectQueryStagePrepRule(new ReplaceJoinsEarly(_))
     extensions.injectColumnar { session =>
       new ColumnarRule {
@@ -25,10 +25,10 @@ final class PlanRules extends (SparkSessionExtensions => Unit) {
 }
 
 /** Plans nothing. It is a strategy because those see the final logical plan, from its root. */
-private object NoteSorts extends SparkStrategy {
+private final class NoteJoinUses(session: SparkSession) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = {
     if (plan.isInstanceOf[ReturnAnswer]) {
-      try JoinReplacement.noteSorts(plan)
+      try JoinUse.note(plan, JoinModeOf(session) != JoinMode.OFF)
       catch { case misfit: LinkageError => PlanExtension.giveUp(misfit) }
     }
     Nil
@@ -40,7 +40,7 @@ private abstract class ReplaceJoins(session: SparkSession) extends Rule[SparkPla
 
   final override def apply(plan: SparkPlan): SparkPlan =
     try {
-      if (plan.exists(_.isInstanceOf[ShuffledJoin])) rewrite(plan, mode) else plan
+      if (plan.exists(_.isInstanceOf[ShuffledJoin])) rewrite(plan, JoinModeOf(session)) else plan
     } catch {
       case misfit: LinkageError =>
         PlanExtension.giveUp(misfit)
@@ -49,8 +49,10 @@ private abstract class ReplaceJoins(session: SparkSession) extends Rule[SparkPla
 
   protected def replace(plan: SparkPlan, mode: JoinMode): SparkPlan =
     if (mode == JoinMode.OFF) plan else JoinReplacement(plan, mode == JoinMode.PREFER)
+}
 
-  private def mode: JoinMode = {
+private object JoinModeOf {
+  def apply(session: SparkSession): JoinMode = {
     val entries = new Properties
     session.conf.getAll.foreach { case (key, value) => entries.setProperty(key, value) }
     PlanExtension.joinMode(session.sparkContext, entries)
