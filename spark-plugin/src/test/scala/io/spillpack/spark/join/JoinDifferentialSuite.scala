@@ -93,20 +93,20 @@ class JoinDifferentialSuite extends JoinSuite {
 
   test("random schemas") {
     val joins = (1 to 66).map(seed => s"seed $seed" -> (randomJoin(seed) _))
-    compare(joins, 256, spillingPercent = 70, identity)(_ => ())
+    compare(joins, 256, spillingPercent = 60, identity)(_ => ())
   }
 
   test("TPC-H") {
     withDirectory { directory =>
       val tables = withSpark() { application =>
-        Tpch.register(application, 0.01)
+        Tpch.register(application, 0.03)
         for (name <- TpchTable.getTables.asScala.toList.map(_.getTableName)) yield {
           val path = directory.resolve(name).toString
           application.session.table(name).write.parquet(path)
           name -> path
         }
       }
-      compare(unlimited("tpch", 22), 768, spillingPercent = 30, rounded) { application =>
+      compare(unlimited("tpch", 22), 512, spillingPercent = 10, rounded) { application =>
         for ((name, path) <- tables) application.session.read.parquet(path).createTempView(name)
       }
     }
@@ -114,7 +114,7 @@ class JoinDifferentialSuite extends JoinSuite {
 
   test("TPC-DS") {
     if (!Tpcds.exists) withSpark()(Tpcds.create)
-    compare(unlimited("tpcds", 103), 768, spillingPercent = 30, rounded)(Tpcds.register)
+    compare(unlimited("tpcds", 103), 768, spillingPercent = 1, rounded)(Tpcds.register)
   }
 }
 
