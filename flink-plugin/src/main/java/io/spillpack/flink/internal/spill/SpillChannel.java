@@ -82,20 +82,28 @@ abstract class SpillChannel implements FileIOChannel {
     submit(action, outcome -> giveBack(page, outcome));
   }
 
-  final synchronized void submit(Action action, Completion completion) throws IOException {
+  final void submit(Action action, Completion completion) throws IOException {
+    // Outside the lock, or the thread that this wakes would spin on it at once.
+    if (enqueue(() -> serve(action, completion))) {
+      try {
+        spills.threads.execute(this::work);
+      } catch (RejectedExecutionException stopped) {
+        fail(new IOException("The TaskManager is shutting down", stopped));
+        work();
+      }
+    }
+  }
+
+  /** Returns whether the caller must find a thread to serve the requests. */
+  private synchronized boolean enqueue(Runnable request) throws IOException {
     checkFailure();
     if (closed) {
       throw new IOException("The channel to " + id + " is closed");
     }
-    if (!working) {
-      try {
-        spills.threads.execute(this::work);
-      } catch (RejectedExecutionException stopped) {
-        throw new IOException("The TaskManager is shutting down", stopped);
-      }
-      working = true;
-    }
-    requests.add(() -> serve(action, completion));
+    requests.add(request);
+    boolean wasResting = !working;
+    working = true;
+    return wasResting;
   }
 
   private void work() {
