@@ -35,11 +35,12 @@ public final class BlockEncoder {
 
   /** Makes an encoder that counts each frame that it delivers in {@code statistics}. */
   public BlockEncoder(Recipe<?> compression, Statistics statistics) {
-    this(compression, null, statistics);
+    this(compression, null, false, statistics);
   }
 
-  private BlockEncoder(Recipe<?> compression, @Nullable Shape knownShape, Statistics statistics) {
-    this.chooser = compression.newChooser(knownShape, statistics);
+  private BlockEncoder(
+      Recipe<?> compression, @Nullable Shape knownShape, boolean quickText, Statistics statistics) {
+    this.chooser = compression.newChooser(knownShape, quickText, statistics);
     this.verify = compression.verify;
     this.observer = compression.observer;
     this.counters = Counters.of(statistics);
@@ -50,7 +51,13 @@ public final class BlockEncoder {
    * come back exactly, but shrink less.
    */
   public static BlockEncoder ofSparkRows(int fields, Recipe<?> compression, Statistics statistics) {
-    return new BlockEncoder(compression, fields > 0 ? new SparkRowShape(fields) : null, statistics);
+    return new BlockEncoder(
+        compression, fields > 0 ? new SparkRowShape(fields) : null, false, statistics);
+  }
+
+  /** Returns an encoder that spends less time on the text of rows, unless a zstd level is set. */
+  public static BlockEncoder withQuickText(Recipe<?> compression, Statistics statistics) {
+    return new BlockEncoder(compression, null, true, statistics);
   }
 
   /**

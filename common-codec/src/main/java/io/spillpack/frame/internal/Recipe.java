@@ -26,6 +26,9 @@ public abstract class Recipe<C extends Recipe<C>> {
   /** The text of rows is short, and gains less from a stronger level. */
   private static final int LEVEL_FOR_TEXT = 1;
 
+  /** It builds no Huffman table, which takes a sixth of the time of a 32 KiB block of TPC-H. */
+  private static final int LEVEL_FOR_QUICK_TEXT = -1;
+
   protected final String codec;
   protected final int zstdLevel;
   protected final int blockSize;
@@ -45,19 +48,21 @@ public abstract class Recipe<C extends Recipe<C>> {
   protected abstract C observedBy(BlockObserver observer);
 
   /** Returns a chooser for one stream, which may be known to hold whole rows of one shape. */
-  final MethodChooser newChooser(@Nullable Shape knownShape, Statistics statistics) {
+  final MethodChooser newChooser(
+      @Nullable Shape knownShape, boolean quickText, Statistics statistics) {
     BlockCodec method = plainMethod();
     BlockCodec fast = zstd(LEVEL_FOR_TEXT);
+    BlockCodec text = quickText ? zstd(LEVEL_FOR_QUICK_TEXT) : fast;
     if (codec.equals(AUTO)) {
       return new LinkChooser(
           new RowChooser(
-              chooser -> new RowCodec(fast, knownShape, chooser), method, fast, true, statistics),
+              chooser -> new RowCodec(text, knownShape, chooser), method, fast, true, statistics),
           fast,
           blockSize);
     }
     if (codec.equals("rows")) {
       return new RowChooser(
-          unused -> new RowCodec(fast, knownShape, null), method, fast, false, statistics);
+          unused -> new RowCodec(text, knownShape, null), method, fast, false, statistics);
     }
     return candidates -> candidates.offer(method);
   }

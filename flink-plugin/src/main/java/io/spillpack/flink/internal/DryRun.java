@@ -1,6 +1,5 @@
 package io.spillpack.flink.internal;
 
-import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.internal.count.Counters;
@@ -19,8 +18,7 @@ public final class DryRun {
   private final Consumer<Throwable> onFailure;
 
   /** No failure of Spillpack's may fail a dry run, so {@code onFailure} is only told. */
-  public DryRun(Compression compression, Figures figures, Consumer<Throwable> onFailure) {
-    BlockEncoder encoder = new BlockEncoder(compression, Statistics.disabled());
+  public DryRun(BlockEncoder encoder, Figures figures, Consumer<Throwable> onFailure) {
     this.estimator =
         new SizeEstimator(
             (source, offset, length) ->

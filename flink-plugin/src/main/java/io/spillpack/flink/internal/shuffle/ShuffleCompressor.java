@@ -5,7 +5,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import io.spillpack.Statistics;
 import io.spillpack.flink.internal.Figures;
 import io.spillpack.frame.Compression;
-import io.spillpack.frame.FrameEncoder;
+import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.stream.internal.SizeEstimator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,6 +21,7 @@ import org.apache.flink.runtime.io.network.buffer.BufferCompressor;
 import org.apache.flink.runtime.io.network.buffer.BufferRecycler;
 import org.apache.flink.runtime.io.network.buffer.FreeingBufferRecycler;
 import org.apache.flink.runtime.io.network.buffer.NetworkBuffer;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.shaded.netty4.io.netty.buffer.ByteBuf;
 
 /**
@@ -39,6 +40,8 @@ final class ShuffleCompressor extends BufferCompressor {
    */
   static final long PLACE = -1;
 
+  private static final boolean FLINK_1 = EnvironmentInformation.getVersion().startsWith("1.");
+
   private final BufferCompressor stock;
   private final Figures figures;
   private final FrameRoom room;
@@ -46,11 +49,12 @@ final class ShuffleCompressor extends BufferCompressor {
   private final Consumer<Throwable> onFailure;
 
   /** The job's codec, and then those that take over a buffer on which it fails. */
-  private final List<FrameEncoder> encoders;
+  private final List<BlockEncoder> encoders;
 
   /** The encoder and the estimator both need the buffer on the heap, and share this copy. */
   private final byte[] block;
 
+  private final int blockSize;
   private final byte[] frames;
 
   /** A codec's failure does not fail the task, as in stock Flink. {@code onFailure} is told. */
@@ -73,11 +77,19 @@ final class ShuffleCompressor extends BufferCompressor {
             .withVerify(compression.verify());
     this.encoders =
         List.of(
-            new FrameEncoder(compression, statistics),
-            new FrameEncoder(zstd, statistics),
-            new FrameEncoder(Compression.of("none"), statistics));
-    this.block = new byte[Math.min(room.usableSize, Compression.MAX_BLOCK_SIZE)];
+            newEncoder(compression, statistics),
+            new BlockEncoder(zstd, statistics),
+            new BlockEncoder(Compression.of("none"), statistics));
+    this.blockSize = Math.min(room.usableSize, Compression.MAX_BLOCK_SIZE);
+    this.block = new byte[blockSize + BlockEncoder.SLACK];
     this.frames = new byte[room.networkBufferSize];
+  }
+
+  /** Flink 1.20's own LZ4 is so cheap that keeping up with it is worth a twelfth more bytes. */
+  static BlockEncoder newEncoder(Compression compression, Statistics statistics) {
+    return FLINK_1
+        ? BlockEncoder.withQuickText(compression, statistics)
+        : new BlockEncoder(compression, statistics);
   }
 
   /** Leaves the buffer alone. As in stock Flink, the result is valid until the next call. */
@@ -121,7 +133,7 @@ final class ShuffleCompressor extends BufferCompressor {
     ByteBuffer source = buffer.getNioBufferReadable();
     ByteBuffer target = ByteBuffer.wrap(frames);
     while (source.hasRemaining()) {
-      int rawLength = Math.min(source.remaining(), block.length);
+      int rawLength = Math.min(source.remaining(), blockSize);
       source.get(block, 0, rawLength);
       estimateStock(rawLength, encodeBlock(rawLength, target));
     }
@@ -140,7 +152,7 @@ final class ShuffleCompressor extends BufferCompressor {
 
   private int encodeBlock(int rawLength, ByteBuffer target) {
     Throwable lastFailure = null;
-    for (FrameEncoder encoder : encoders) {
+    for (BlockEncoder encoder : encoders) {
       try {
         int length = encoder.encode(ByteBuffer.wrap(block, 0, rawLength), PLACE, target);
         checkState(length > 0, "Flink left no room for a frame in its network buffer");

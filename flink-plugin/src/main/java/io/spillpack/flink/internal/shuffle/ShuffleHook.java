@@ -8,6 +8,7 @@ import io.spillpack.flink.internal.JobWarnings;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.flink.internal.SpillpackIsMissingOnThisTaskManager;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.internal.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -104,7 +105,8 @@ public final class ShuffleHook {
         warnings.warn(
             task, "The hybrid shuffle has an external tier, so Spillpack covers only spills.");
       } else if (dryRun) {
-        DryRun estimate = new DryRun(compression, figures, warnings.ofDryRun(task));
+        BlockEncoder encoder = ShuffleCompressor.newEncoder(compression, Statistics.disabled());
+        DryRun estimate = new DryRun(encoder, figures, warnings.ofDryRun(task));
         setCompressor(partition, new DryRunCompressor(stock, networkBufferSize, estimate));
       } else {
         FrameRoom room = new FrameRoom(networkBufferSize);

@@ -1,5 +1,6 @@
 package io.spillpack.flink.internal.spill;
 
+import io.spillpack.Statistics;
 import io.spillpack.flink.internal.Accumulators;
 import io.spillpack.flink.internal.DryRun;
 import io.spillpack.flink.internal.Figures;
@@ -7,6 +8,7 @@ import io.spillpack.flink.internal.FlinkSettings;
 import io.spillpack.flink.internal.JobWarnings;
 import io.spillpack.flink.internal.Metrics;
 import io.spillpack.frame.Compression;
+import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.internal.settings.Settings;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -82,7 +84,8 @@ public final class SpillHook implements AutoCloseable {
           }
         };
     if (dryRun) {
-      DryRun estimate = new DryRun(compression.get(), figures, warnings.ofDryRun(task));
+      BlockEncoder encoder = new BlockEncoder(compression.get(), Statistics.disabled());
+      DryRun estimate = new DryRun(encoder, figures, warnings.ofDryRun(task));
       leaveToFlink(
           task,
           file -> {
