@@ -116,8 +116,10 @@ public final class NetworkBenchmark {
         RunningJob ours = spillpack.start(query, SHORT_TIMEOUT_MILLIS)) {
       plain.runUntil(100, trickle);
       ours.runUntil(100, trickle);
+      // Flink flushes a little less often than it is told to.
+      trickle *= SMALL_BUFFER / buffer(ours.turn(trickle, 500, TURN_MILLIS));
       return new Result(
-          query, unlimited, slowLink, moderate, alternate(plain, ours, trickle, 1, 2000));
+          query, unlimited, slowLink, moderate, alternate(plain, ours, trickle, 1, 0));
     }
   }
 
