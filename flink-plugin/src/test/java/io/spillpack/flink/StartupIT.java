@@ -46,9 +46,11 @@ class StartupIT {
     File file =
         new File(TaskHook.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     try (JarFile jar = new JarFile(file)) {
-      assertThat(jar.stream().map(JarEntry::getName))
+      assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(JarEntry::getName))
           .contains("io/spillpack/file/BufFile.class")
-          .allMatch(name -> name.matches("io/|io/spillpack/.*|META-INF/.*"));
+          .filteredOn(name -> !name.matches("io/spillpack/.*|META-INF/.*"))
+          .containsExactly(
+              "org/apache/flink/runtime/io/network/netty/SpillpackNettyProtocol.class");
     }
   }
 
