@@ -6,7 +6,8 @@ source it/support/lib.sh
 
 need_debian chromium
 
-spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite shuffle.WriterSuite shuffle.ReaderSuite
+spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite \
+  shuffle.WriterSuite shuffle.ReaderSuite sort.SortPlanSuite
 spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
 
 if [[ $FULL != true ]]; then
@@ -14,7 +15,7 @@ if [[ $FULL != true ]]; then
   spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite
 else
   spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
-  spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite \
+  spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite sort.ManyRunsSuite \
     join.JoinAsStockSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
   for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
     spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \

@@ -31,7 +31,6 @@ import java.util.stream.Stream;
  */
 public final class CompileLines {
   private static final String PLAN = "io/spillpack/spark/internal/plan";
-  private static final String JOIN = "io/spillpack/spark/internal/join";
   private static final Pattern SPARK_SQL =
       Pattern.compile("spark-sql_(2\\.(\\d+))-((\\d+)\\.(\\d+)\\.\\d+)\\.jar");
   private static final Comparator<Path> BY_PATCH =
@@ -125,8 +124,11 @@ public final class CompileLines {
   /** The sources, the Java classes that they call, and the names of the jars. */
   private String digestOfInputs() throws Exception {
     MessageDigest digest = MessageDigest.getInstance("SHA-256");
-    for (List<Path> files :
-        List.of(sources, filesIn(classes.resolve(PLAN)), filesIn(classes.resolve(JOIN)))) {
+    List<List<Path>> inputs = new ArrayList<>(List.of(sources));
+    for (String called : List.of("plan", "join", "sort")) {
+      inputs.add(filesIn(classes.resolve(PLAN).resolveSibling(called)));
+    }
+    for (List<Path> files : inputs) {
       for (Path file : files) {
         digest.update(Files.readAllBytes(file));
       }

@@ -110,6 +110,8 @@ check_traps --jars
 check_dynamic_allocation
 submit jars/ --master 'local-cluster[1,1,1024]' "$checkout/it/install/streaming_restart.py" stream on
 submit gone --master 'local[1]' "$checkout/it/install/streaming_restart.py" stream gone
+submit --jars --master 'local[1]' "$checkout/it/install/grouped_pandas.py"
+expect "its sorts to have spilled" grep -qE '"spillpack.sort.runs","Update":"?[1-9]' events/*
 if $FULL; then
   check_example --jars
   check_example jars/

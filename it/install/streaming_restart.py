@@ -1,4 +1,4 @@
-"""Gives a stateful streaming query one more file, and checks that its counts go on from before.
+"""Gives a stateful streaming query one more file, and checks its sorted counts after a restart.
 
 Arguments: the directory of the input and the checkpoint, and `on` or `gone`, as the jar must be.
 """
@@ -23,6 +23,7 @@ def main(directory: Path, plugin_is_on: bool) -> None:
         spark.readStream.text(str(source))
         .groupBy("value")
         .count()
+        .orderBy("value", ascending=False)
         .writeStream.outputMode("complete")
         .format("memory")
         .queryName("counts")
@@ -37,9 +38,10 @@ def main(directory: Path, plugin_is_on: bool) -> None:
         sum(batch["numInputRows"] for batch in query.recentProgress)
         == len(WORDS) * REPEATS
     )
-    assert dict(spark.table("counts").collect()) == dict.fromkeys(
-        WORDS, files * REPEATS
-    )
+    counts = [tuple(row) for row in spark.table("counts").collect()]
+    assert counts == [(word, files * REPEATS) for word in sorted(WORDS, reverse=True)]
+    plan = query._jsq.explainInternal(False)
+    assert ("SpillpackSort" in plan) == plugin_is_on, plan
     plugins = spark.sparkContext.getConf().get("spark.plugins", "")
     assert plugins.endswith("SpillpackPlugin") == plugin_is_on, plugins
     spark.stop()

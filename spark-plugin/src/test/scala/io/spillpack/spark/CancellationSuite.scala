@@ -16,7 +16,7 @@ class CancellationSuite extends SparkSuite {
   import CancellationSuite._
 
   test("after fifty cancelled jobs, heap, native contexts, threads and files have levelled off") {
-    withPlugin(spillEvery(500)) { application =>
+    withPlugin(SparksSort, spillEvery(500)) { application =>
       val sorted =
         application.sql(s"SELECT id FROM RANGE(0, $Rows, 1, 1) SORT BY -id").rdd.map(_.getLong(0))
       val olderThreads = threads()

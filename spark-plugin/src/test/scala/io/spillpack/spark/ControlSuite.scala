@@ -69,7 +69,7 @@ class ControlSuite extends SparkSuite {
       "spark.testing.memory" -> (8L << 20).toString,
       "spark.testing.reservedMemory" -> "0")
     val query = "SELECT REPEAT(STRING(id), 100) AS text FROM RANGE(0, 20000, 1, 1) SORT BY text"
-    withPlugin(littleMemory: _*) { application =>
+    withPlugin(SparksSort +: littleMemory: _*) { application =>
       def sortedRows() = application.sql(query).queryExecution.toRdd.count()
       assert(sortedRows() == 20000)
       val limit = application.usage("spill.peakDiskBytes") / 2

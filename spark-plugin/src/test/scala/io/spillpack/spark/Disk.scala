@@ -5,7 +5,7 @@ import java.nio.file.{FileAlreadyExistsException, Files, NoSuchFileException, Pa
 
 /** Looks at directories that running tasks are changing. */
 object Disk {
-  val Temporary = "temp_(local|shuffle)_.*"
+  val Temporary = "temp_(local|shuffle)_.*|spillpack-.*"
 
   def files(directory: Path, namePattern: String): Seq[Path] = {
     def beneath(file: File): List[File] =

@@ -24,8 +24,11 @@ class SavingsSuite extends SparkSuite {
     application.sql("SELECT * FROM lineitem JOIN orders ON l_orderkey = o_orderkey")
   }
 
+  /** Once stock's sort has spilled, the lines of an order come in no fixed order. */
+  private def byLine(rows: Seq[Row]) = rows.sortBy(row => (row.getLong(0), row.getInt(3)))
+
   private def measured(application: Application): Run = {
-    val rows = join(0.01, application).collect().toSeq
+    val rows = byLine(join(0.01, application).collect().toSeq)
     new Run(rows, application.shuffleBytes, application.spillBytes, application.blocksFetched)
   }
 
@@ -42,13 +45,13 @@ class SavingsSuite extends SparkSuite {
   }
 
   private lazy val smallJoin =
-    withSpark(settings(1000): _*)(small => join(0.001, small).collect().toSeq)
+    withSpark(settings(1000): _*)(small => byLine(join(0.001, small).collect().toSeq))
 
   for (name <- Compression.codecNames.asScala.toList :+ "stock") {
     test(s"the answer is stock's under the codec $name") {
       val expected = smallJoin
       withPlugin(("spark.spillpack.codec" -> name) +: settings(1000): _*) { application =>
-        assertSameRows(application.collectKeepingSpills(join(0.001, application).rdd), expected)
+        assertSameRows(byLine(application.collectKeepingSpills(join(0.001, application).rdd)), expected)
         assertWrittenBy(name, application.shuffleFiles)
         assertWrittenBy(name, application.spillFiles)
       }

@@ -25,6 +25,7 @@ abstract class SparkSuite extends AnyFunSuite {
   val CodecAlone: Setting = "spark.io.compression.codec" -> classOf[SpillpackCodec].getName
   val Kryo: Setting = "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer"
   val Encryption: Setting = "spark.io.encryption.enabled" -> "true"
+  val SparksSort: Setting = "spark.spillpack.sort" -> "off"
   val SortersSpill: Setting = spillEvery(1000)
 
   def spillEvery(records: Int): Setting =

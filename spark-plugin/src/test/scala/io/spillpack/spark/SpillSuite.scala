@@ -36,7 +36,7 @@ class SpillSuite extends SparkSuite {
     new Random(1).nextBytes(noise)
     val oneOfAHundred = lit(noise).substr(expr("1 + pmod(hash(id), 100) * 500"), lit(500))
 
-    withPlugin(spillEvery(500), "spark.spillpack.codec" -> "auto") { application =>
+    withPlugin(SparksSort, spillEvery(500), "spark.spillpack.codec" -> "auto") { application =>
       def linkedFilesAfter(spills: Int): Int = {
         val count = 500L * spills + 1
         val rows = application.session.range(0, count, 1, 1).select(expr("-id AS key"), oneOfAHundred)
@@ -54,7 +54,8 @@ class SpillSuite extends SparkSuite {
   private def query(statement: String)(application: Application) =
     asText(application.sql(statement))
 
-  spills("sort", SortersSpill)(application => asText(sort(application)))
+  spills("our sort", SortersSpill)(application => asText(sort(application)))
+  spills("Spark's sort", SparksSort, SortersSpill)(application => asText(sort(application)))
 
   spills("sort-merge join", SortersSpill)(
     query(s"SELECT /*+ MERGE(a) */ * FROM $Events a JOIN $Events b USING (id)"))

@@ -66,7 +66,7 @@ class StartUpSuite extends SparkSuite {
 
   test("turning compression off wins over the plugin, which says so") {
     val keys = Seq("spark.shuffle.compress", "spark.shuffle.spill.compress")
-    val warnings = warningsOf(SortersSpill +: keys.map(_ -> "false"): _*) { application =>
+    val warnings = warningsOf(SparksSort +: SortersSpill +: keys.map(_ -> "false"): _*) { application =>
       Workloads.sort(application).collect()
       assert(application.spillBytes > 0)
       assert(application.usage("shuffle.rawBytes") + application.usage("spill.rawBytes") == 0)

@@ -22,7 +22,7 @@ class TabSuite extends SparkSuite {
   test("the tab leads with the saving and names stages, on the driver and in the history server") {
     withDirectory { events =>
       val logged = Seq("spark.eventLog.enabled" -> "true", "spark.eventLog.dir" -> events.toString)
-      val (id, live) = withSpark(Plugin +: ("spark.ui.enabled" -> "true") +: logged: _*) { application =>
+      val (id, live) = withSpark(Plugin +: SortersSpill +: ("spark.ui.enabled" -> "true") +: logged: _*) { application =>
         val ui = application.context.uiWebUrl.get
         assert(get(s"$ui/jobs/").contains("/spillpack/"))
         assert(get(s"$ui/spillpack/").contains("No recent stage"))
@@ -31,10 +31,12 @@ class TabSuite extends SparkSuite {
         application.context.setJobDescription("a < b & <i>c</i>")
         Workloads.rddReduction(application).count()
         val stored = application.shuffleBytes
-        val saved = Figures.bytes(application.usage("shuffle.stockBytes") - stored)
+        val saved = Figures.bytes(
+          application.usage("shuffle.stockBytes") - stored + application.usage("spill.stockBytes") - application.usage("spill.storedBytes"))
         val page = get(s"$ui/spillpack/")
         assert(page.contains(s">Spillpack saved an estimated $saved,"))
         assert(page.contains(s">${Figures.bytes(stored)}<"))
+        assert(page.contains("Sorts that spilled") && page.contains(s">${Figures.bytes(application.usage("sort.storedBytes"))}<"))
         assert(page.contains("a &lt; b &amp; &lt;i&gt;c&lt;/i&gt;"))
         val link = "href='([^']*)'>Query [0-9]+</a>: collect at TabSuite".r.findFirstMatchIn(page)
         assert(get(URI.create(s"$ui/spillpack/").resolve(link.get.group(1)).toString).contains("Exchange"))

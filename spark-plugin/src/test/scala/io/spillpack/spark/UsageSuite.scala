@@ -61,7 +61,7 @@ class UsageSuite extends SparkSuite {
   }
 
   test("raw bytes are those that Spark writes without compression") {
-    val settings = Seq(SortersSpill, "spark.sql.adaptive.enabled" -> "false")
+    val settings = Seq(SparksSort, SortersSpill, "spark.sql.adaptive.enabled" -> "false")
     val off = Seq("spark.shuffle.compress" -> "false", "spark.shuffle.spill.compress" -> "false")
     val (shuffled, spilled) = withSpark(settings ++ off: _*) { application =>
       application.collectKeepingSpills(asText(sort(application)))

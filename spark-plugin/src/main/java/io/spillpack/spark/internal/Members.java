@@ -5,11 +5,11 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up members of Spark's classes, private ones too, and lists those that are missing. */
@@ -94,8 +94,7 @@ final class Members {
     try {
       return method.invoke(owner, arguments);
     } catch (InvocationTargetException failure) {
-      Platform.throwException(failure.getCause());
-      throw new AssertionError(failure);
+      throw Unchecked.asScalaThrows(Objects.requireNonNullElse(failure.getCause(), failure));
     } catch (IllegalAccessException impossible) {
       throw new LinkageError("the method was made accessible", impossible);
     }

@@ -112,7 +112,7 @@ class HashJoinSuite extends JoinSuite {
   test("on an unknown Spark the join stays off, with one warning") {
     val conf = new org.apache.spark.SparkConf(false)
     val log = Log.during(PlanExtension.install(conf, "5.0.0"))
-    assert(log == Seq("WARN Spillpack has no hash join for Spark 5.0.0. Compression is on."))
+    assert(log == Seq("WARN Spillpack has no hash join or sort for Spark 5.0.0. Compression is on."))
     assert(!conf.contains("spark.sql.extensions"))
   }
 }

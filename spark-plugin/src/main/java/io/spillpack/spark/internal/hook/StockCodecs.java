@@ -15,7 +15,7 @@ import org.apache.spark.io.ZStdCompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /** The codecs that Spark would use without Spillpack. Each is made only when it is needed. */
-final class StockCodecs {
+public final class StockCodecs {
   /** The key of Spark's codec. */
   private static final String CODEC_KEY = "spark.io.compression.codec";
 
@@ -51,7 +51,7 @@ final class StockCodecs {
   private final Map<String, CompressionCodec> byName = new ConcurrentHashMap<>();
   private volatile @Nullable CompressionCodec users;
 
-  StockCodecs(SparkConf conf) {
+  public StockCodecs(SparkConf conf) {
     this.conf = conf;
   }
 
@@ -73,6 +73,13 @@ final class StockCodecs {
   /** Returns whether the user's codec is a third party's, whose streams have no known signature. */
   boolean isThirdParty() {
     return !BUILT_IN.contains(users().getClass());
+  }
+
+  /** Returns what measures the bytes that Spark would spill, with or without compression. */
+  public SizeEstimator.Codec spillCodec() {
+    return conf.getBoolean("spark.shuffle.spill.compress", true)
+        ? CountingSink.measuring(users()::compressedOutputStream)
+        : (source, offset, length) -> length;
   }
 
   /** Returns an estimator of what the user's codec would write. */

@@ -2,6 +2,7 @@ package io.spillpack.spark.internal.join;
 
 import io.spillpack.spark.internal.rows.RowFiles;
 import io.spillpack.spark.internal.task.TaskScope;
+import io.spillpack.spark.internal.usage.Usage;
 import java.io.IOException;
 import java.util.NoSuchElementException;
 import java.util.function.ObjLongConsumer;
@@ -108,7 +109,9 @@ public final class TaskJoin implements TaskCompletionListener {
     task.taskMetrics().incDiskBytesSpilled(join.storedSpillBytes());
     if (join.rawSpillBytes() > 0) {
       TaskScope.of(task)
-          .addSpilledJoin(join.batches(), join.rawSpillBytes(), join.storedSpillBytes());
+          .add(
+              Usage.Operator.JOIN.spilled(
+                  join.batches(), join.rawSpillBytes(), join.storedSpillBytes()));
     }
   }
 

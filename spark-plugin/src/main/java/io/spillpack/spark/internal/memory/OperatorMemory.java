@@ -107,8 +107,16 @@ public final class OperatorMemory {
     return page;
   }
 
+  /** Returns a page outside Spark's accounts, for the little that an operator cannot do without. */
+  public static MemoryBlock unaccountedPage(long bytes) {
+    return MemoryBlock.fromLongArray(new long[Math.toIntExact(bytes / Long.BYTES)]);
+  }
+
+  /** Frees a page of either kind. */
   public void freePage(MemoryBlock page) {
-    pages.free(page);
+    if (page.pageNumber != MemoryBlock.NO_PAGE_NUMBER) {
+      pages.free(page);
+    }
   }
 
   /** Returns the bytes that the operator holds, in both pools. */

@@ -1,5 +1,6 @@
 package io.spillpack.spark.internal.plan;
 
+import io.spillpack.internal.settings.Settings;
 import io.spillpack.spark.internal.join.JoinMode;
 import io.spillpack.spark.internal.task.SparkSettings;
 import java.util.Arrays;
@@ -34,12 +35,16 @@ public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
   /** Called by Spark, for each session. */
   public PlanExtension() {}
 
-  /** Adds the extension after the user's own, or warns if the jar has no join for this Spark. */
+  /**
+   * Adds the extension after the user's own, or warns if the jar has no operators for this Spark.
+   */
   public static void install(SparkConf conf, String sparkVersion) {
     GIVEN_UP.set(false);
     if (rulesFor(sparkVersion).isEmpty()) {
-      if (JoinMode.of(SparkSettings.of(conf).application()) != JoinMode.OFF) {
-        LOG.warn("Spillpack has no hash join for Spark {}. Compression is on.", sparkVersion);
+      Settings settings = SparkSettings.of(conf).application();
+      if (JoinMode.of(settings) != JoinMode.OFF || SparkSettings.replacesSorts(settings)) {
+        LOG.warn(
+            "Spillpack has no hash join or sort for Spark {}. Compression is on.", sparkVersion);
       }
       return;
     }
@@ -52,16 +57,17 @@ public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
 
   /** Returns the join's mode for a query, given the entries of its session. */
   public static JoinMode joinMode(SparkContext spark, Properties session) {
-    if (GIVEN_UP.get() || isHiddenFromTasks(spark)) {
-      return JoinMode.OFF;
-    }
-    return JoinMode.of(SparkSettings.of(spark.conf()).overriddenBy(session));
+    return settingsOf(spark, session).map(JoinMode::of).orElse(JoinMode.OFF);
   }
 
-  /** Turns the join off for good, on a vendor's Spark whose classes differ from its line's. */
+  public static boolean replacesSorts(SparkContext spark, Properties session) {
+    return settingsOf(spark, session).filter(SparkSettings::replacesSorts).isPresent();
+  }
+
+  /** Turns the operators off for good, on a vendor's Spark whose classes differ from its line's. */
   public static void giveUp(Throwable misfit) {
     if (!GIVEN_UP.getAndSet(true)) {
-      LOG.warn("Spillpack's hash join does not fit this Spark. Compression is on.", misfit);
+      LOG.warn("Spillpack's hash join and sort do not fit this Spark. Compression is on.", misfit);
     }
   }
 
@@ -83,6 +89,13 @@ public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
       giveUp(misfit);
     }
     return BoxedUnit.UNIT;
+  }
+
+  /** Returns a query's settings, or nothing if no operator of ours can run in it. */
+  private static Optional<Settings> settingsOf(SparkContext spark, Properties session) {
+    return GIVEN_UP.get() || isHiddenFromTasks(spark)
+        ? Optional.empty()
+        : Optional.of(SparkSettings.of(spark.conf()).overriddenBy(session));
   }
 
   /** The build gives the packages these names, in CompileLines. */

@@ -2,6 +2,7 @@ package io.spillpack.spark.internal.rows;
 
 import io.spillpack.file.BufFile;
 import io.spillpack.file.BufFileReader;
+import io.spillpack.file.TempFileLimitException;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -80,14 +81,14 @@ public class RowFile {
     int length = source.getSizeInBytes();
     bytes += length;
     if (length > PIECE - headerLength - end) {
-      flush();
+      flush(/* isLast= */ false);
     }
     LENGTH.set(buffer, end, mark ? length | MARKED : length);
     if (headerLength > Integer.BYTES) {
       KEY.set(buffer, end + Integer.BYTES, rowKey);
     }
     end += headerLength;
-    for (int done = 0; ; flush()) {
+    for (int done = 0; ; flush(/* isLast= */ false)) {
       int count = Math.min(length - done, PIECE - end);
       Platform.copyMemory(
           source.getBaseObject(),
@@ -106,8 +107,7 @@ public class RowFile {
   /** Ends the writing, and gives up the buffers and the descriptor. */
   public final void finish() throws IOException {
     if (file != null && end > 0) {
-      flush();
-      file.park();
+      flush(/* isLast= */ true);
       buffer = NO_BUFFER;
     }
   }
@@ -158,8 +158,15 @@ public class RowFile {
     }
   }
 
-  private void flush() throws IOException {
-    Objects.requireNonNull(file).write(buffer, 0, end);
+  private void flush(boolean isLast) throws IOException {
+    try {
+      Objects.requireNonNull(file).write(buffer, 0, end);
+      if (isLast) {
+        file.park();
+      }
+    } catch (TempFileLimitException refusal) {
+      throw files.explain(refusal);
+    }
     end = 0;
   }
 

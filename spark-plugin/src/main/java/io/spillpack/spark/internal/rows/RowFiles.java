@@ -1,6 +1,7 @@
 package io.spillpack.spark.internal.rows;
 
 import io.spillpack.file.BufFile;
+import io.spillpack.file.TempFileLimitException;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.Compression;
 import io.spillpack.internal.Cleanup;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 
@@ -25,6 +27,7 @@ public final class RowFiles {
   private final Maker maker;
   private final Compression compression;
   private final Runnable cancellationCheck;
+  private Function<TempFileLimitException, IOException> explanation = refusal -> refusal;
   private final Set<BufFile> existing = new HashSet<>();
   private long rawBytes;
   private long storedBytes;
@@ -43,7 +46,7 @@ public final class RowFiles {
 
   /**
    * Returns files in a task's local directories, under its limit and in its spill codec, or in lz4
-   * if that is stock. They are encrypted if Spark's own are.
+   * if that is stock. They are encrypted, or left uncompressed, if Spark's own are.
    */
   public static RowFiles of(TaskContext task) {
     SparkEnv spark = SparkEnv.get();
@@ -53,14 +56,20 @@ public final class RowFiles {
         settings
             .spillCompression()
             .orElseGet(() -> Compression.of("lz4").withBlockSize(settings.get(Setting.BLOCK_SIZE)));
+    if (!spark.conf().getBoolean("spark.shuffle.spill.compress", true)) {
+      compression = Compression.of("none").withBlockSize(compression.blockSize());
+    }
     boolean encrypts = spark.serializerManager().encryptionEnabled();
-    return new RowFiles(
-        sized -> {
-          TempFileOwner owner = scope.files(settings);
-          return encrypts ? owner.createEncrypted(sized) : owner.create(sized);
-        },
-        compression,
-        task::killTaskIfInterrupted);
+    RowFiles files =
+        new RowFiles(
+            sized -> {
+              TempFileOwner owner = scope.files(settings);
+              return encrypts ? owner.createEncrypted(sized) : owner.create(sized);
+            },
+            compression,
+            task::killTaskIfInterrupted);
+    files.explanation = refusal -> scope.explain(refusal, settings);
+    return files;
   }
 
   public int largestBlock() {
@@ -79,6 +88,10 @@ public final class RowFiles {
       storedBytes += file.storedSize();
       file.delete();
     }
+  }
+
+  IOException explain(TempFileLimitException refusal) {
+    return explanation.apply(refusal);
   }
 
   void checkCancellation() {

@@ -1,5 +1,7 @@
 package io.spillpack.spark.internal.shuffle;
 
+import static io.spillpack.spark.internal.Unchecked.asScalaThrows;
+
 import io.spillpack.internal.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -117,7 +119,7 @@ final class FetchedRows extends AbstractIterator<Tuple2<Object, UnsafeRow>> {
       limit = length;
       return true;
     } catch (IOException failure) {
-      throw asSparkThrows(failure);
+      throw asScalaThrows(failure);
     }
   }
 
@@ -125,7 +127,7 @@ final class FetchedRows extends AbstractIterator<Tuple2<Object, UnsafeRow>> {
     join(Integer.BYTES);
     int size = Bytes.getBigEndianInt(joined, 0);
     if (size < 0) {
-      throw asSparkThrows(new IOException("a shuffled row claims to have " + size + " bytes"));
+      throw asScalaThrows(new IOException("a shuffled row claims to have " + size + " bytes"));
     }
     if (joined.length < size) {
       joined = new byte[size];
@@ -137,17 +139,11 @@ final class FetchedRows extends AbstractIterator<Tuple2<Object, UnsafeRow>> {
   private void join(int length) {
     for (int done = 0, count; done < length; done += count) {
       if (position == limit && !readBlock()) {
-        throw asSparkThrows(new IOException("a shuffle block ends within a row"));
+        throw asScalaThrows(new IOException("a shuffle block ends within a row"));
       }
       count = Math.min(length - done, limit - position);
       System.arraycopy(block, position, joined, done, count);
       position += count;
     }
-  }
-
-  /** Scala has no checked exceptions, and Spark's callers expect this one unwrapped. */
-  private static AssertionError asSparkThrows(IOException failure) {
-    Platform.throwException(failure);
-    return new AssertionError(failure);
   }
 }

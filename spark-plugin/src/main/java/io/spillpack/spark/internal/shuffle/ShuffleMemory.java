@@ -1,9 +1,8 @@
 package io.spillpack.spark.internal.shuffle;
 
+import io.spillpack.spark.internal.memory.FreeMemory;
 import io.spillpack.spark.internal.memory.OperatorMemory;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.unsafe.memory.MemoryBlock;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShuffleMemory {
   private final OperatorMemory memory;
-  private final MemoryManager executor = SparkEnv.get().memoryManager();
-  private final long taskId;
+  private final TaskContext task;
   private final boolean mayPushOthersOut;
 
   ShuffleMemory(OperatorMemory memory, TaskContext task, boolean mayPushOthersOut) {
     this.memory = memory;
-    this.taskId = task.taskAttemptId();
+    this.task = task;
     this.mayPushOthersOut = mayPushOthersOut;
   }
 
@@ -49,23 +47,14 @@ final class ShuffleMemory {
   @Nullable MemoryBlock allocatePage(int bytes, boolean isNeeded) {
     boolean mayAsk = mayPushOthersOut || isFree(bytes, memory.pages().getMode());
     MemoryBlock page = mayAsk ? memory.allocatePage(bytes, bytes) : null;
-    return page == null && isNeeded
-        ? MemoryBlock.fromLongArray(new long[bytes / Long.BYTES])
-        : page;
+    return page == null && isNeeded ? OperatorMemory.unaccountedPage(bytes) : page;
   }
 
   void freePage(MemoryBlock page) {
-    if (page.pageNumber != MemoryBlock.NO_PAGE_NUMBER) {
-      memory.freePage(page);
-    }
+    memory.freePage(page);
   }
 
-  /** Unlike the task's manager, the executor's makes nobody spill. */
   private boolean isFree(long bytes, MemoryMode mode) {
-    long granted = executor.acquireExecutionMemory(bytes, taskId, mode);
-    if (granted > 0) {
-      executor.releaseExecutionMemory(granted, taskId, mode);
-    }
-    return granted == bytes;
+    return FreeMemory.upTo(bytes, mode, task) == bytes;
   }
 }

@@ -29,8 +29,10 @@ public final class SparkSettings {
   private static final Setting<String> PLANNER_SIZES =
       Setting.oneOf("planner-sizes", "stock", "stock", "stored");
 
+  private static final Setting<String> SORT = Setting.oneOf("sort", "on", "on", "off");
+
   /** The keys that only Spark takes, in the order of the settings page. */
-  public static final List<Setting<?>> OWN = List.of(PLANNER_SIZES, HASH_JOIN);
+  public static final List<Setting<?>> OWN = List.of(PLANNER_SIZES, HASH_JOIN, SORT);
 
   private static final Logger LOG = LoggerFactory.getLogger(SparkSettings.class);
   private static final String PREFIX = "spark.spillpack.";
@@ -68,6 +70,15 @@ public final class SparkSettings {
   /** Returns whether the user wants Spark to plan by the bytes that are really stored. */
   public static boolean plannerSeesStoredSizes(Settings settings) {
     return settings.get(PLANNER_SIZES).equals("stored");
+  }
+
+  /**
+   * Returns whether our sort takes the place of Spark's, which it does only to write our frames.
+   */
+  public static boolean replacesSorts(Settings settings) {
+    return settings.get(SORT).equals("on")
+        && !settings.isDryRun()
+        && settings.spillCompression().isPresent();
   }
 
   public Settings application() {

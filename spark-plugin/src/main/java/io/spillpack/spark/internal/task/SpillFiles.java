@@ -59,6 +59,18 @@ final class SpillFiles {
     }
   }
 
+  /** Spark may pass on no more than the message, so it names the task. */
+  IOException explain(TempFileLimitException refusal, Settings settings) {
+    return new IOException(
+        String.format(
+            "The spills of %s need %s bytes on disk, over the limit of %s bytes in %s",
+            taskName(),
+            refusal.neededBytes(),
+            refusal.limitBytes(),
+            settings.keyOf(Setting.TEMP_FILE_LIMIT)),
+        refusal);
+  }
+
   private String taskName() {
     return String.format(
         "task %s.%s in stage %s.%s (TID %s)",
@@ -99,15 +111,7 @@ final class SpillFiles {
       try {
         tracked.write(source, offset, length);
       } catch (TempFileLimitException refusal) {
-        // Spark may pass on no more than this message, so it names the task.
-        throw new IOException(
-            String.format(
-                "The spills of %s need %s bytes on disk, over the limit of %s bytes in %s",
-                taskName(),
-                refusal.neededBytes(),
-                refusal.limitBytes(),
-                spill.settings.keyOf(Setting.TEMP_FILE_LIMIT)),
-            refusal);
+        throw explain(refusal, spill.settings);
       }
       spill.bytes += length;
     }

@@ -3,6 +3,7 @@ package io.spillpack.spark.internal.task;
 import static java.util.stream.Collectors.toList;
 
 import io.spillpack.Statistics;
+import io.spillpack.file.TempFileLimitException;
 import io.spillpack.file.TempFileOwner;
 import io.spillpack.frame.internal.HistoryBudget;
 import io.spillpack.internal.settings.Settings;
@@ -47,7 +48,7 @@ public final class TaskScope implements TaskCompletionListener {
   private final Statistics cache = new Statistics(all);
   private final SpillFiles spills;
   private final SpillHistories histories = new SpillHistories();
-  private Usage spilledJoins = Usage.NONE;
+  private Usage ofOperators = Usage.NONE;
   private @Nullable SparkSettings base;
   private @Nullable Settings settings;
   private @Nullable TempFileOwner files;
@@ -120,6 +121,11 @@ public final class TaskScope implements TaskCompletionListener {
     return writer == null ? null : histories.budgetOf(writer.file());
   }
 
+  /** Returns the failure that any spill of this task reports when it would pass the limit. */
+  public IOException explain(TempFileLimitException refusal, Settings taskSettings) {
+    return spills.explain(refusal, taskSettings);
+  }
+
   /** Returns the statistics of the whole task, where reading is counted. */
   public Statistics statistics() {
     return all;
@@ -137,13 +143,13 @@ public final class TaskScope implements TaskCompletionListener {
     return cache;
   }
 
-  /** Counts a hash join that has spilled. Its files are among the task's spills too. */
-  public synchronized void addSpilledJoin(long batches, long rawBytes, long storedBytes) {
-    spilledJoins = spilledJoins.plus(Usage.ofSpilledJoin(batches, rawBytes, storedBytes));
+  /** Counts an operator of ours that has spilled. Its files are among the task's spills too. */
+  public synchronized void add(Usage ofOperator) {
+    ofOperators = ofOperators.plus(ofOperator);
   }
 
-  private synchronized Usage spilledJoins() {
-    return spilledJoins;
+  private synchronized Usage ofOperators() {
+    return ofOperators;
   }
 
   @Override
@@ -158,7 +164,7 @@ public final class TaskScope implements TaskCompletionListener {
             .end(Usage.Kind.SHUFFLE)
             .plus(spill.end(Usage.Kind.SPILL))
             .plus(Usage.measured(all, cache, spill.statistics().peakDiskBytes()))
-            .plus(spilledJoins());
+            .plus(ofOperators());
     Consumer<TaskUsage> current = observer;
     if (current != null) {
       current.accept(new TaskUsage(context.stageId(), context.partitionId(), usage));

@@ -62,10 +62,33 @@ public final class Usage implements Serializable {
     }
   }
 
-  static final String JOIN_SPILLS = "join.spills";
-  static final String JOIN_BATCHES = "join.batches";
-  static final String JOIN_RAW_BYTES = "join.rawBytes";
-  static final String JOIN_STORED_BYTES = "join.storedBytes";
+  /** The operators that spill by themselves. Each has the same figures. */
+  public enum Operator {
+    JOIN("join.", "batches"),
+    SORT("sort.", "runs");
+
+    /** How often it spilled in a task. */
+    final String spills;
+
+    /** Into how many files of its own sort. */
+    final String parts;
+
+    final String rawBytes;
+    final String storedBytes;
+
+    Operator(String prefix, String parts) {
+      this.spills = prefix + "spills";
+      this.parts = prefix + parts;
+      this.rawBytes = prefix + "rawBytes";
+      this.storedBytes = prefix + "storedBytes";
+    }
+
+    /** Returns the figures of one such operator in one task. */
+    public Usage spilled(long partCount, long raw, long stored) {
+      return of(Map.of(spills, 1L, parts, partCount, rawBytes, raw, storedBytes, stored));
+    }
+  }
+
   static final String CACHE_RAW_BYTES = "other.rawBytes";
   static final String CACHE_STORED_BYTES = "other.storedBytes";
   static final String ENCODE_NANOS = "encodeNanos";
@@ -103,15 +126,6 @@ public final class Usage implements Serializable {
     return of(figures);
   }
 
-  public static Usage ofSpilledJoin(long batches, long rawBytes, long storedBytes) {
-    return of(
-        Map.of(
-            JOIN_SPILLS, 1L,
-            JOIN_BATCHES, batches,
-            JOIN_RAW_BYTES, rawBytes,
-            JOIN_STORED_BYTES, storedBytes));
-  }
-
   /** Returns the usage of one task or one stage. */
   static Usage of(Map<String, Long> published) {
     Usage usage = new Usage(new HashMap<>(published));
@@ -140,12 +154,12 @@ public final class Usage implements Serializable {
               kind.dryRunStockBytes,
               kind.dryRunBytes));
     }
+    for (Operator operator : Operator.values()) {
+      names.addAll(
+          List.of(operator.spills, operator.parts, operator.rawBytes, operator.storedBytes));
+    }
     names.addAll(
         List.of(
-            JOIN_SPILLS,
-            JOIN_BATCHES,
-            JOIN_RAW_BYTES,
-            JOIN_STORED_BYTES,
             CACHE_RAW_BYTES,
             CACHE_STORED_BYTES,
             ENCODE_NANOS,

@@ -5,6 +5,7 @@ import static io.spillpack.spark.internal.usage.Usage.Kind.SPILL;
 import static java.util.stream.Collectors.toList;
 
 import io.spillpack.spark.internal.usage.Usage.Kind;
+import io.spillpack.spark.internal.usage.Usage.Operator;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ final class UsageHtml {
       "<style>"
           + "#spillpack .figure-cell { text-align: right; white-space: nowrap; }"
           + "#spillpack-saving { font-size: 1.3em; margin: 0.5em 0; }"
-          + "#spillpack-totals, #spillpack-dry-run, #spillpack-work, #spillpack-joins { width: auto; margin-right: 2em; }"
+          + "#spillpack-totals, #spillpack-dry-run, #spillpack-work, #spillpack-joins, #spillpack-sorts { width: auto; margin-right: 2em; }"
           + "#spillpack-summary { display: flex; flex-wrap: wrap; align-items: flex-start; }"
           + "#spillpack-chart { display: grid; grid-template-columns: auto 1fr auto;"
           + " gap: 4px 1em; align-items: center; max-width: 75em; margin-bottom: 1.5em; }"
@@ -52,7 +53,8 @@ final class UsageHtml {
       page.html.append("<p>No recent stage has shuffled or spilled through Spillpack.</p>");
     } else {
       page.chart(stages);
-      page.joinTable(stages);
+      page.spillTable(stages, Operator.JOIN, "spillpack-joins", "Hash joins", "Batches");
+      page.spillTable(stages, Operator.SORT, "spillpack-sorts", "Sorts", "Runs");
       page.stageTable(stages);
       page.dryRunTable(stages);
     }
@@ -143,29 +145,22 @@ final class UsageHtml {
     }
   }
 
-  private void joinTable(List<StageUsage> stages) {
+  private void spillTable(
+      List<StageUsage> stages, Operator operator, String id, String name, String parts) {
     List<StageUsage> spilled =
-        stages.stream().filter(stage -> stage.usage.get(Usage.JOIN_SPILLS) > 0).collect(toList());
+        stages.stream().filter(stage -> stage.usage.get(operator.spills) > 0).collect(toList());
     if (spilled.isEmpty()) {
       return;
     }
-    html.append("<h4>Hash joins that spilled</h4>");
-    openTable(
-        "spillpack-joins",
-        TABLE + " sortable",
-        "Stage",
-        "Query",
-        "Times spilled",
-        "Batches",
-        "Raw",
-        "On disk");
+    html.append("<h4>").append(name).append(" that spilled</h4>");
+    openTable(id, TABLE + " sortable", "Stage", "Query", "Times spilled", parts, "Raw", "On disk");
     for (StageUsage stage : spilled) {
       openRow(stage);
-      for (String count : List.of(Usage.JOIN_SPILLS, Usage.JOIN_BATCHES)) {
+      for (String count : List.of(operator.spills, operator.parts)) {
         figureCell(stage.usage.get(count), Long.toString(stage.usage.get(count)));
       }
-      bytesCell(stage.usage.get(Usage.JOIN_RAW_BYTES));
-      bytesCell(stage.usage.get(Usage.JOIN_STORED_BYTES));
+      bytesCell(stage.usage.get(operator.rawBytes));
+      bytesCell(stage.usage.get(operator.storedBytes));
       html.append("</tr>");
     }
     closeTable();

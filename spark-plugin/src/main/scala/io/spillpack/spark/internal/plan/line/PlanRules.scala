@@ -18,9 +18,21 @@ final class PlanRules extends (SparkSessionExtensions => Unit) {
     extensions.injectQueryStagePrepRule(new ReplaceJoinsEarly(_))
     extensions.injectColumnar { session =>
       new ColumnarRule {
-        override def postColumnarTransitions: Rule[SparkPlan] = new ReplaceJoinsLast(session)
+        override def postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
+          // The join's rule looks for Spark's sorts, so those are replaced after it.
+          override def apply(plan: SparkPlan): SparkPlan =
+            new ReplaceSorts(session).apply(new ReplaceJoinsLast(session).apply(plan))
+        }
       }
     }
+  }
+}
+
+private object SessionEntries {
+  def apply(session: SparkSession): Properties = {
+    val entries = new Properties
+    session.conf.getAll.foreach { case (key, value) => entries.setProperty(key, value) }
+    entries
   }
 }
 
@@ -52,11 +64,7 @@ private abstract class ReplaceJoins(session: SparkSession) extends Rule[SparkPla
 }
 
 private object JoinModeOf {
-  def apply(session: SparkSession): JoinMode = {
-    val entries = new Properties
-    session.conf.getAll.foreach { case (key, value) => entries.setProperty(key, value) }
-    PlanExtension.joinMode(session.sparkContext, entries)
-  }
+  def apply(session: SparkSession): JoinMode = PlanExtension.joinMode(session.sparkContext, SessionEntries(session))
 }
 
 /**

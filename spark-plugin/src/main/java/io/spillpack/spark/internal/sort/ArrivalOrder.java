@@ -1,0 +1,49 @@
+package io.spillpack.spark.internal.sort;
+
+import io.spillpack.spark.internal.rows.RowPages;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+
+/**
+ * Notices rows that arrive in order, or in reverse, and so need no sorting. It compares each with
+ * the one before while both are in the cache, and stops at the first pair that rules out both.
+ */
+final class ArrivalOrder {
+  private final SortKeys keys;
+  private final SortPages pages;
+  private final UnsafeRow previousRow;
+  private long previous = RowPages.NONE;
+  private boolean isSorted = true;
+
+  /** Strictly so, since reversing equal rows would not be stable. */
+  private boolean isReversed = true;
+
+  ArrivalOrder(SortKeys keys, SortPages pages, int fields) {
+    this.keys = keys;
+    this.pages = pages;
+    this.previousRow = new UnsafeRow(fields);
+  }
+
+  boolean needsSorting() {
+    return !isSorted && !isReversed;
+  }
+
+  /** Sees a row that has just been added at this address. */
+  void observe(UnsafeRow row, long firstWord, long address) {
+    if (previous != RowPages.NONE) {
+      int order =
+          keys.compare(pages.point(previousRow, previous), pages.key(previous), row, firstWord);
+      isSorted &= order <= 0;
+      isReversed &= order > 0;
+    }
+    previous = address;
+  }
+
+  /** Fills the entries with all rows of the pages, in order. They must need no sorting. */
+  void list(Entries entries) {
+    int count = pages.count();
+    long address = pages.first();
+    for (int index = 0; index < count; index++, address = pages.after(address)) {
+      entries.set(isSorted ? index : count - 1 - index, address, 0);
+    }
+  }
+}
