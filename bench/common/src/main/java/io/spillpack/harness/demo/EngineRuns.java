@@ -71,11 +71,17 @@ final class EngineRuns implements AutoCloseable {
 
   void time() throws IOException {
     startLine("timing");
-    Timing timing = new Timing(process.name());
+    Workload workload = engine == Engine.SPARK ? Workload.WINDOW : Workload.named("lineitem");
+    Timing timing = new Timing(process.name(), workload.name());
+    Outcome expected = null;
     for (Codec codec : Timing.TURNS) {
       progress.print(" .");
-      Measurement measurement = measure(Timing.WORKLOAD, codec);
-      check(measurement.outcome(), Timing.WORKLOAD, codec, Timing.WORKLOAD);
+      Measurement measurement = measure(workload, codec);
+      // The first turn is stock's.
+      expected = expected == null ? measurement.outcome() : expected;
+      if (!measurement.outcome().sameAnswerAs(expected)) {
+        noteWrongAnswer(workload, codec);
+      }
       timing.add(codec, measurement.seconds());
     }
     timings.add(timing);
@@ -90,7 +96,10 @@ final class EngineRuns implements AutoCloseable {
     }
     startLine("hash join");
     Outcome ours = measure(Workload.HASH_JOIN, Codec.SPILLPACK).outcome();
-    check(ours, Workload.HASH_JOIN, Codec.SPILLPACK, Workload.named("A"));
+    WorkloadResult merged = Objects.requireNonNull(results.get(Workload.named("A")));
+    if (!ours.sameAnswerAs(merged.under(Codec.LZ4))) {
+      noteWrongAnswer(Workload.HASH_JOIN, Codec.SPILLPACK);
+    }
     String stockError = null;
     try {
       measure(Workload.HASH_JOIN, Codec.LZ4);
@@ -103,14 +112,6 @@ final class EngineRuns implements AutoCloseable {
 
   private Measurement measure(Workload workload, Codec codec) throws IOException {
     return process.run(new Trial(workload, codec, scale, memoryMiB));
-  }
-
-  /** Holds an outcome against the answer that stock lz4 gave to {@code reference}. */
-  private void check(Outcome outcome, Workload workload, Codec codec, Workload reference) {
-    WorkloadResult expected = Objects.requireNonNull(results.get(reference));
-    if (!outcome.sameAnswerAs(expected.under(Codec.LZ4))) {
-      noteWrongAnswer(workload, codec);
-    }
   }
 
   private void noteWrongAnswer(Workload workload, Codec codec) {

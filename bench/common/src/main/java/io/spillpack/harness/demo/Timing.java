@@ -4,7 +4,6 @@ import static io.spillpack.harness.trial.Codec.LZ4;
 import static io.spillpack.harness.trial.Codec.SPILLPACK;
 
 import io.spillpack.harness.trial.Codec;
-import io.spillpack.harness.workload.Workload;
 import java.io.PrintStream;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -15,8 +14,6 @@ import java.util.Locale;
  * vary widely, so it gives their range, and names a winner only if the ranges lie well apart.
  */
 final class Timing {
-  static final Workload WORKLOAD = Workload.named("lineitem");
-
   /** The JVM keeps getting faster, so neither codec may have all the late runs. */
   static final List<Codec> TURNS = List.of(LZ4, SPILLPACK, SPILLPACK, LZ4, LZ4, SPILLPACK);
 
@@ -24,10 +21,12 @@ final class Timing {
   private static final double MARGIN = 1.2;
 
   private final String engine;
+  private final String workload;
   private final DoubleSummaryStatistics stock = new DoubleSummaryStatistics();
   private final DoubleSummaryStatistics ours = new DoubleSummaryStatistics();
 
-  Timing(String engine) {
+  Timing(String engine, String workload) {
+    this.workload = workload;
     this.engine = engine;
   }
 
@@ -37,17 +36,21 @@ final class Timing {
 
   static void print(List<Timing> timings, PrintStream out) {
     out.printf(
-        "%nTIME of the %s join: the fastest and the slowest of %d runs, taken in turns%n%n",
-        WORKLOAD.name(), TURNS.size() / 2);
-    out.printf("%30s%16s%n", LZ4.label(), SPILLPACK.label());
+        "%nTIME of one query: the fastest and the slowest of %d runs, taken in turns%n%n",
+        TURNS.size() / 2);
+    out.printf("%40s%16s%n", LZ4.label(), SPILLPACK.label());
     for (Timing timing : timings) {
       out.printf(
-          "%-14s%16s%16s  %s%n",
-          timing.engine, range(timing.stock), range(timing.ours), timing.verdict());
+          "%-14s%-10s%16s%16s  %s%n",
+          timing.engine,
+          timing.workload,
+          range(timing.stock),
+          range(timing.ours),
+          timing.verdict());
     }
     out.println();
-    out.println("These files stay in the page cache, so fewer bytes save no time here. They do");
-    out.println("where the network or the disk is the limit: see docs/benchmarks.md.");
+    out.println("In Spark the time is saved by Spillpack's own shuffle and sort. Fewer bytes save");
+    out.println("more where the network or the disk is the limit: see docs/benchmarks.md.");
   }
 
   private String verdict() {

@@ -70,6 +70,20 @@ public record Workload(String name, String description, List<GeneratedTable> tab
           DEMO.get(0).tables(),
           DEMO.get(0).query().replace("SELECT", "SELECT /*+ SHUFFLE_HASH(b) */"));
 
+  /** Ranks each page's visits by time. It makes its own rows, so their cost hides little. */
+  public static final Workload WINDOW =
+      new Workload(
+          "window",
+          "visits by URL and time",
+          List.of(),
+          """
+          SELECT url, visitor, ROW_NUMBER() OVER (PARTITION BY url ORDER BY second, visitor) AS place
+          FROM (
+            SELECT CONCAT('https://www.example.org/articles/', PMOD(HASH(id), 5000)) AS url,
+              PMOD(HASH(id, 1), 86400) AS second, id AS visitor
+            FROM RANGE(0, $millions, 1, 2))
+          """);
+
   /** The TPC-H queries that shuffle most, with explicit joins and with ties in order broken. */
   public static final List<Workload> TPCH =
       List.of(
@@ -164,7 +178,7 @@ public record Workload(String name, String description, List<GeneratedTable> tab
 
   /** Finds a workload by its name, in any letter case. */
   public static Workload named(String name) {
-    return Stream.concat(all().stream(), Stream.of(HASH_JOIN))
+    return Stream.concat(all().stream(), Stream.of(HASH_JOIN, WINDOW))
         .filter(workload -> workload.name.equalsIgnoreCase(name.strip()))
         .findFirst()
         .orElseThrow(
@@ -172,6 +186,11 @@ public record Workload(String name, String description, List<GeneratedTable> tab
                 new IllegalArgumentException(
                     "there is no workload '%s'; choose from %s"
                         .formatted(name, all().stream().map(Workload::name).toList())));
+  }
+
+  /** Returns the query. One that makes its own rows makes a million at scale 1. */
+  public String queryAt(double scale) {
+    return query.replace("$millions", Long.toString(Math.round(1e6 * scale)));
   }
 
   /** Finds one of this workload's tables, as a task must that was sent only the two names. */

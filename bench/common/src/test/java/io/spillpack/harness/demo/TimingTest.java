@@ -20,7 +20,7 @@ class TimingTest {
     "4.0, 4.5, stock lz4 is faster"
   })
   void aWinnerIsNamedOnlyIfTheRangesLieWellApart(double fastest, double slowest, String verdict) {
-    Timing timing = new Timing("Spark");
+    Timing timing = new Timing("Spark", "window");
     timing.add(Codec.LZ4, 3.0);
     timing.add(Codec.SPILLPACK, fastest);
     timing.add(Codec.SPILLPACK, slowest);
@@ -28,6 +28,7 @@ class TimingTest {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     Timing.print(List.of(timing), new PrintStream(out, true, UTF_8));
     assertThat(out.toString(UTF_8))
-        .containsPattern("Spark +2.0 to 3.0 s +" + fastest + " to " + slowest + " s  " + verdict);
+        .containsPattern(
+            "Spark +window +2.0 to 3.0 s +" + fastest + " to " + slowest + " s  " + verdict);
   }
 }

@@ -94,7 +94,7 @@ public final class SparkCluster implements Cluster {
     }
     Dataset<Row> digest =
         spark
-            .sql(workload.query())
+            .sql(workload.queryAt(scale))
             .selectExpr("count(*)", "coalesce(sum(xxhash64(*) % 4294967291), 0)");
     digest.queryExecution().executedPlan();
 

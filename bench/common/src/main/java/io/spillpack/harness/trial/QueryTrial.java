@@ -3,17 +3,20 @@ package io.spillpack.harness.trial;
 import java.util.List;
 
 /**
- * One run of a query in the benchmarks of Spark's joins.
+ * One run of a query in the benchmarks of Spark's operators.
  *
  * @param workloads those whose tables the query reads
  * @param whole true to plan and run it all, false to run only its last stage if it has run before
  * @param query on one line
  */
-public record JoinTrial(
+public record QueryTrial(
     List<String> workloads, double scale, int memoryMiB, boolean whole, String query) {
-  public static JoinTrial parse(String line) {
+  /** In place of an amount of memory, leaves that to Spark and its heap. */
+  public static final int SPARKS_OWN_MEMORY = 0;
+
+  public static QueryTrial parse(String line) {
     String[] fields = line.split(" ", 5);
-    return new JoinTrial(
+    return new QueryTrial(
         List.of(fields[0].split(",")),
         Double.parseDouble(fields[1]),
         Integer.parseInt(fields[2]),
@@ -38,7 +41,8 @@ public record JoinTrial(
       double taskCpuSeconds,
       double joinCpuSeconds,
       long spillBytes,
-      long peakBytes) {
+      long peakBytes,
+      long shuffleBytes) {
     public static Result parse(String line) {
       String[] fields = line.split(" ", -1);
       return new Result(
@@ -47,12 +51,14 @@ public record JoinTrial(
           Double.parseDouble(fields[2]),
           Double.parseDouble(fields[3]),
           Long.parseLong(fields[4]),
-          Long.parseLong(fields[5]));
+          Long.parseLong(fields[5]),
+          Long.parseLong(fields[6]));
     }
 
     public String format() {
-      return "%s %s %s %s %s %s"
-          .formatted(answer, seconds, taskCpuSeconds, joinCpuSeconds, spillBytes, peakBytes);
+      return "%s %s %s %s %s %s %s"
+          .formatted(
+              answer, seconds, taskCpuSeconds, joinCpuSeconds, spillBytes, peakBytes, shuffleBytes);
     }
   }
 }

@@ -3,7 +3,7 @@ package io.spillpack.harness.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.spillpack.harness.trial.Cluster;
-import io.spillpack.harness.trial.JoinTrial;
+import io.spillpack.harness.trial.QueryTrial;
 import io.spillpack.harness.workload.GeneratedTable;
 import io.spillpack.harness.workload.Workload;
 import java.io.BufferedReader;
@@ -25,31 +25,34 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * An embedded Spark that runs a {@link JoinTrial} for each line of its input, one task at a time.
+ * An embedded Spark that runs a {@link QueryTrial} for each line of its input, one task at a time.
  * It keeps its tables as Parquet under {@code -Dtables}, and takes its settings as {@code
  * -Dspark.*}.
  */
-public final class JoinSession {
+public final class QuerySession {
   private final SparkSession spark;
   private final int memoryMiB;
-  private final Map<JoinTrial, JavaRDD<InternalRow>> lastStages = new HashMap<>();
+  private final Map<QueryTrial, JavaRDD<InternalRow>> lastStages = new HashMap<>();
   private final Map<String, Path> views = new HashMap<>();
 
-  private JoinSession(int memoryMiB) {
+  private QuerySession(int memoryMiB) {
     this.memoryMiB = memoryMiB;
-    this.spark =
+    SparkSession.Builder builder =
         SparkSession.builder()
             .master("local[1]")
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.ui.enabled", false)
             .config("spark.sql.datetime.java8API.enabled", true)
-            .config("spark.testing.memory", (long) memoryMiB << 20)
-            .config("spark.testing.reservedMemory", 0)
-            .config("spark.memory.fraction", 1)
-            .config("spark.buffer.pageSize", ((long) memoryMiB << 20) / 64)
             // A task's CPU time would leave out the threads that read ahead.
-            .config("spark.unsafe.sorter.spill.read.ahead.enabled", false)
-            .getOrCreate();
+            .config("spark.unsafe.sorter.spill.read.ahead.enabled", false);
+    if (memoryMiB != QueryTrial.SPARKS_OWN_MEMORY) {
+      builder
+          .config("spark.testing.memory", (long) memoryMiB << 20)
+          .config("spark.testing.reservedMemory", 0)
+          .config("spark.memory.fraction", 1)
+          .config("spark.buffer.pageSize", ((long) memoryMiB << 20) / 64);
+    }
+    this.spark = builder.getOrCreate();
   }
 
   /** It ends the JVM, since Spark leaves threads that would not. */
@@ -67,16 +70,16 @@ public final class JoinSession {
   private static void serve(BufferedReader requests) throws Exception {
     String line = requests.readLine();
     while (line != null) {
-      JoinSession session = new JoinSession(JoinTrial.parse(line).memoryMiB());
+      QuerySession session = new QuerySession(QueryTrial.parse(line).memoryMiB());
       do {
-        System.out.println(Cluster.MEASURED + session.run(JoinTrial.parse(line)).format());
+        System.out.println(Cluster.MEASURED + session.run(QueryTrial.parse(line)).format());
         line = requests.readLine();
-      } while (line != null && JoinTrial.parse(line).memoryMiB() == session.memoryMiB);
+      } while (line != null && QueryTrial.parse(line).memoryMiB() == session.memoryMiB);
       session.spark.stop();
     }
   }
 
-  private JoinTrial.Result run(JoinTrial trial) throws Exception {
+  private QueryTrial.Result run(QueryTrial trial) throws Exception {
     List<String> words = List.of(trial.query().split("\\W+"));
     for (String workload : trial.workloads()) {
       for (GeneratedTable table : Workload.named(workload).tables()) {
@@ -96,14 +99,14 @@ public final class JoinSession {
     return totals.with(answer, seconds);
   }
 
-  private long collect(JoinTrial trial) {
+  private long collect(QueryTrial trial) {
     return spark.sql(trial.query()).collectAsList().stream()
         .mapToLong(row -> row.toString().hashCode())
         .sum();
   }
 
   /** Only the first run, which is a warm-up, pays for hashing the rows. */
-  private long runLastStage(JoinTrial trial) {
+  private long runLastStage(QueryTrial trial) {
     boolean hashes = !lastStages.containsKey(trial);
     return lastStages
         .computeIfAbsent(
@@ -152,21 +155,23 @@ public final class JoinSession {
     private long joinNanos;
     private long spillBytes;
     private long peakBytes;
+    private long shuffleBytes;
 
     @Override
     public synchronized void onTaskEnd(SparkListenerTaskEnd task) {
       TaskMetrics metrics = task.taskMetrics();
       taskNanos += metrics.executorCpuTime();
+      spillBytes += metrics.diskBytesSpilled();
+      shuffleBytes += metrics.shuffleWriteMetrics().bytesWritten();
       if (metrics.shuffleReadMetrics().recordsRead() > 0) {
         joinNanos += metrics.executorCpuTime();
-        spillBytes += metrics.diskBytesSpilled();
         peakBytes = Math.max(peakBytes, metrics.peakExecutionMemory());
       }
     }
 
-    synchronized JoinTrial.Result with(long answer, double seconds) {
-      return new JoinTrial.Result(
-          answer, seconds, taskNanos / 1e9, joinNanos / 1e9, spillBytes, peakBytes);
+    synchronized QueryTrial.Result with(long answer, double seconds) {
+      return new QueryTrial.Result(
+          answer, seconds, taskNanos / 1e9, joinNanos / 1e9, spillBytes, peakBytes, shuffleBytes);
     }
   }
 }
