@@ -15,6 +15,8 @@ public interface CopesWithRefusal {
     return requester instanceof CopesWithRefusal
         || requester instanceof Spillable
         || (requester instanceof BytesToBytesMap
+            // Without a group it has nothing to spill, and fails.
+            && ((BytesToBytesMap) requester).numKeys() > 0
             && StackWalker.getInstance()
                 .walk(frames -> frames.anyMatch(CopesWithRefusal::addsGroup)));
   }
