@@ -79,7 +79,7 @@ class JoinDifferentialSuite extends JoinSuite {
   }
 
   private def lacksMemory(result: (String, Try[Answer])): Boolean =
-    result._2.failed.toOption.exists(messages(_).contains("UNABLE_TO_ACQUIRE_MEMORY"))
+    result._2.failed.toOption.exists(messages(_).contains("SparkOutOfMemoryError"))
 
   private def unlimited(benchmark: String, count: Int): Seq[Job] =
     queries(benchmark, count).map { case (name, text) =>
