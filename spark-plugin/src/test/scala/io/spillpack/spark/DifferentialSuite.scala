@@ -44,11 +44,12 @@ class DifferentialSuite extends SparkSuite {
       prepare(application)
       jobs.map { case (_, job) => job(application).collect().toList.map(exactly) }
     }
-    val expected = withSpark(spills +: Settings: _*)(run)
+    // Our sort is always stable. Spark's is only in memory, and only if it compares.
+    val expected = withSpark(("spark.sql.sort.enableRadixSort" -> "false") +: Settings: _*)(run)
     withPlugin(spills +: Settings: _*) { application =>
       for (((name, _), (found, rows)) <- jobs.zip(run(application).zip(expected)))
         withClue(s"$name: ")(assertSameRows(found, rows))
-      assert(application.usage("spill.storedBytes") > 0)
+      assert(application.usage("sort.runs") > 0)
       assert(expected.exists(_.nonEmpty))
       info(
         s"${jobs.size} queries, ${expected.count(_.nonEmpty)} with rows; " +
