@@ -23,7 +23,6 @@ import java.util.stream.IntStream;
  */
 public final class SparkQueries {
   private static final String SPARKS_SORT = "spillpack.sort=off";
-  private static final ToDoubleFunction<Result> SHUFFLED = result -> result.shuffleBytes() / 1e6;
 
   private final Report report;
   private final String jarOfQueries;
@@ -112,12 +111,13 @@ public final class SparkQueries {
         for (Map.Entry<String, String> query : heavyQueries().entrySet()) {
           QueryTrial trial = trial(query.getValue(), 1, QueryTrial.SPARKS_OWN_MEMORY);
           all.add(warmAndRace(race, query.getKey(), trial));
-          zstdBytes += SHUFFLED.applyAsDouble(zstd.run(0, query.getKey() + " under zstd", trial));
+          zstdBytes += shuffledMegabytes(zstd.run(0, query.getKey() + " under zstd", trial));
         }
       }
       List<String> cells = new ArrayList<>(List.of(number(partitions, 0)));
       cells.addAll(Runs.totalCells(all, Result::taskCpuSeconds, 1));
-      cells.addAll(SparkRace.sideBySide(zstdBytes, Runs.total(all, 1, SHUFFLED), 1));
+      cells.addAll(
+          SparkRace.sideBySide(zstdBytes, Runs.total(all, 1, SparkQueries::shuffledMegabytes), 1));
       report.row(cells);
     }
   }
@@ -183,7 +183,7 @@ public final class SparkQueries {
     List<String> cells = new ArrayList<>(List.of(name));
     cells.addAll(Runs.totalCells(runs, Result::taskCpuSeconds, 2));
     cells.add(overStock(runs, 1, Result::seconds));
-    cells.add(overStock(runs, 1, SHUFFLED));
+    cells.add(overStock(runs, 1, SparkQueries::shuffledMegabytes));
     report.row(cells);
   }
 
@@ -194,6 +194,10 @@ public final class SparkQueries {
 
   private static QueryTrial trial(String query, double scaleFactor, int memoryMiB) {
     return new QueryTrial(TPCH, scaleFactor * SCALE_FACTOR_1, memoryMiB, true, query);
+  }
+
+  private static double shuffledMegabytes(Result result) {
+    return result.shuffleBytes() / 1e6;
   }
 
   private static String overStock(List<Runs> all, int engine, ToDoubleFunction<Result> figure) {

@@ -111,7 +111,12 @@ class JoinAsStockSuite extends JoinSuite {
     withTables(5 * 1024, Prefer, OnePartition) { application =>
       assert(!run(application, MergeJoin).spilled)
       val wide = "(SELECT l.id, l.k, REPEAT(l.pad || r.pad, 4) AS pad FROM l JOIN r ON l.k = r.k)"
-      assert(checked(application, s"SELECT id, HASH(pad, RAND(1) > 2) FROM (SELECT * FROM $wide SORT BY pad)").spilled)
+      for (sort <- Seq("on", "off")) {
+        application.sql(s"SET spark.spillpack.sort=$sort")
+        val sorted = checked(application, s"SELECT id, HASH(pad, RAND(1) > 2) FROM (SELECT * FROM $wide SORT BY pad)")
+        // Our sort copes with a refusal, so the join need not spill for it.
+        assert(sorted.spilled || sort == "on")
+      }
 
       // The window needs the order of Spark's hash join, which therefore stays.
       val narrow = "(SELECT l.k, EXPLODE(ARRAY(SUBSTR(l.pad || r.pad, 350, 260))) AS pad FROM l JOIN r ON l.k = r.k)"

@@ -42,7 +42,7 @@ final class SortPages extends RowPages {
    */
   void touch(Entries entries, int from, int to) {
     // Waiting for a record's own length would stall the reads that come after it.
-    int last = touchedBytes - 1;
+    long last = touchedBytes - 1L;
     long sum = 0;
     for (int index = from; index < to; index++) {
       long address = entries.address(index);

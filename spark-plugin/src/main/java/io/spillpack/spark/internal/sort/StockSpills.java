@@ -1,12 +1,11 @@
 package io.spillpack.spark.internal.sort;
 
+import io.spillpack.internal.Bytes;
 import io.spillpack.stream.internal.SizeEstimator;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates what Spark's sorter would have spilled, for the figure of what was saved. It lays a
@@ -20,7 +19,8 @@ final class StockSpills {
   private static final int WIDEST_GAP = 64;
 
   private final Supplier<SizeEstimator.Codec> codec;
-  private @Nullable ByteBuffer sample;
+  private byte[] sample = new byte[0];
+  private int filled;
   private long bytesToSkip;
   private int gap = 1;
 
@@ -41,16 +41,18 @@ final class StockSpills {
       bytesToSkip -= length;
       return;
     }
-    if (sample == null) {
-      sample = ByteBuffer.allocate(SAMPLE_BYTES + HEADER);
+    if (sample.length == 0) {
+      sample = new byte[SAMPLE_BYTES + HEADER];
     }
-    sample.putInt(row.getSizeInBytes()).putLong(firstWord);
-    int count = Math.min(row.getSizeInBytes(), sample.remaining());
-    long target = Platform.BYTE_ARRAY_OFFSET + (long) sample.position();
-    Platform.copyMemory(row.getBaseObject(), row.getBaseOffset(), sample.array(), target, count);
-    sample.position(sample.position() + count);
-    if (sample.position() >= SAMPLE_BYTES) {
-      judge(sample);
+    Bytes.putBigEndianInt(sample, filled, row.getSizeInBytes());
+    Bytes.putLong(sample, filled + Integer.BYTES, Long.reverseBytes(firstWord));
+    filled += HEADER;
+    int count = Math.min(row.getSizeInBytes(), sample.length - filled);
+    long target = Platform.BYTE_ARRAY_OFFSET + (long) filled;
+    Platform.copyMemory(row.getBaseObject(), row.getBaseOffset(), sample, target, count);
+    filled += count;
+    if (filled >= SAMPLE_BYTES) {
+      judge();
       gap = Math.min(2 * gap, WIDEST_GAP);
       bytesToSkip = (long) gap * SAMPLE_BYTES;
     }
@@ -58,17 +60,17 @@ final class StockSpills {
 
   /** Returns the estimate for all rows so far. */
   long bytes() throws IOException {
-    if (sample != null && estimate == 0 && sample.position() > 0) {
-      judge(sample);
+    if (estimate == 0 && filled > 0) {
+      judge();
     }
     return Math.round(estimate + ratio * (double) unjudgedBytes);
   }
 
-  private void judge(ByteBuffer rows) throws IOException {
-    int length = Math.min(rows.position(), SAMPLE_BYTES);
-    ratio = (double) codec.get().streamLength(rows.array(), 0, length) / length;
+  private void judge() throws IOException {
+    int length = Math.min(filled, SAMPLE_BYTES);
+    ratio = (double) codec.get().streamLength(sample, 0, length) / length;
     estimate += ratio * (double) unjudgedBytes;
     unjudgedBytes = 0;
-    rows.clear();
+    filled = 0;
   }
 }
