@@ -43,13 +43,11 @@ class NetworkProcessesCheck {
 
       first.link().damagesResponse.set(true);
       Await.until("the damage to be found", () -> rest.network("damagedConnections") == 1);
-      job.awaitCheckpoint();
-      assertThat(rest.failuresOf(job.id())).contains("Spillpack found damage on the connection");
+      awaitRecovery(rest, job, "Spillpack found damage on the connection");
 
       second.link().damagesRequest.set(true);
       Await.until("the damage to be found", () -> rest.network("damagedConnections") == 2);
-      job.awaitCheckpoint();
-      assertThat(rest.failuresOf(job.id())).contains("Fatal error at remote task manager");
+      awaitRecovery(rest, job, "Fatal error at remote task manager");
 
       second.process().destroyForcibly();
       cluster.addTaskManager(Map.of());
@@ -59,6 +57,12 @@ class NetworkProcessesCheck {
           () -> Files.readString(first.log()).contains("stays uncompressed and unchecked"));
       job.hurry().assertRightAnswer();
     }
+  }
+
+  /** A checkpoint that was under way may still complete, and the REST API shows failures late. */
+  private static void awaitRecovery(Rest rest, StreamingJob job, String cause) throws Exception {
+    Await.until("the failure '" + cause + "'", () -> rest.failuresOf(job.id()).contains(cause));
+    job.awaitCheckpoint();
   }
 
   @FullRunOnly
