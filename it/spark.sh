@@ -6,22 +6,25 @@ source it/support/lib.sh
 
 need_debian chromium
 
+# `mvn verify` has no time for these.
+orders=(join.JoinOrderSuite sort.SortOrderSuite)
+
 spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite \
   shuffle.WriterSuite shuffle.ReaderSuite sort.SortPlanSuite
 spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
 
 if [[ $FULL != true ]]; then
   # The optimizing compiler would double these suites' time.
-  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite
+  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite "${orders[@]}"
 else
   spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
   spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite sort.ManyRunsSuite \
-    join.JoinAsStockSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
+    "${orders[@]}" join.JoinAsStockSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
   for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
     spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \
-      join.JoinAsStockSuite join.JoinMatrixSuite
+      "${orders[@]}" join.JoinAsStockSuite join.JoinMatrixSuite
   done
   for codec in rows zstd lz4 snappy pglz none stock; do
-    SPILLPACK_TEST_CODEC=$codec spark-plugin/run-suites 4.3.0
+    SPILLPACK_TEST_CODEC=$codec spark-plugin/run-suites 4.3.0 default "${orders[@]}"
   done
 fi

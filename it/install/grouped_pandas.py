@@ -26,7 +26,9 @@ def results(spark: SparkSession, enabled: bool) -> list[list[Row]]:
         return spark.range(0, rows, 1, 2).selectExpr("id", key, "HEX(id) AS text")
 
     queries = [
-        table(30000).groupBy("key").applyInPandas(summarize, "key string, texts string"),
+        table(30000)
+        .groupBy("key")
+        .applyInPandas(summarize, "key string, texts string"),
         table(30000)
         .groupBy("key")
         .cogroup(table(9000).groupBy("key"))

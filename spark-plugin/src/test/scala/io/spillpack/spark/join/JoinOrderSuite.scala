@@ -8,10 +8,12 @@ import org.apache.spark.{FetchFailed, JoinInternals, TaskContext}
 import org.apache.spark.sql.DataFrame
 import org.apache.spark.sql.catalyst.CatalystTypeConverters
 import org.apache.spark.sql.functions.udf
+import org.scalatest.DoNotDiscover
 
 import io.spillpack.spark.{Application, Disk}
 
 /** Spark's joins keep an order, which the operators above may rely on. Ours claims none. */
+@DoNotDiscover
 class JoinOrderSuite extends JoinSuite {
   import JoinOrderSuite._
 

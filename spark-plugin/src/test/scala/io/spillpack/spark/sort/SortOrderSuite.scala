@@ -1,6 +1,7 @@
 package io.spillpack.spark.sort
 
 import org.apache.spark.SPARK_VERSION
+import org.scalatest.DoNotDiscover
 
 import io.spillpack.spark.Application
 
@@ -8,6 +9,7 @@ import io.spillpack.spark.Application
  * Spark's order, exactly, and always stable. Stock is not stable, so it is given each row's number as
  * a last key.
  */
+@DoNotDiscover
 class SortOrderSuite extends SortSuite {
   private def oneOf(values: String*) = (salt: Int) => s"ELEMENT_AT(ARRAY(${values.mkString(", ")}, NULL), 1 + PMOD(HASH(id, $salt), ${values.size + 1}))"
 
