@@ -12,4 +12,4 @@ fi
 # The joins of TPC-H and TPC-DS take minutes, even in a slice.
 joins=join.JoinDifferentialSuite
 [[ $FULL == true ]] || joins+=' random schemas'
-spark-plugin/run-suites 4.3.0 DifferentialSuite shuffle.ShuffleDifferentialSuite sort.SortDifferentialSuite "$joins"
+spark-plugin/run-suites 4.3.0 DifferentialSuite shuffle.ShuffleDifferentialSuite sorter.SortDifferentialSuite "$joins"

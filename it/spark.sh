@@ -7,10 +7,10 @@ source it/support/lib.sh
 need_debian chromium
 
 # `mvn verify` has no time for these.
-orders=(join.JoinOrderSuite sort.SortOrderSuite)
+orders=(join.JoinOrderSuite sorter.SortOrderSuite)
 
 spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite \
-  shuffle.WriterSuite shuffle.ReaderSuite sort.SortPlanSuite
+  shuffle.WriterSuite shuffle.ReaderSuite sorter.SortPlanSuite
 spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
 
 if [[ $FULL != true ]]; then
@@ -18,7 +18,7 @@ if [[ $FULL != true ]]; then
   spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite "${orders[@]}"
 else
   spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
-  spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite sort.ManyRunsSuite \
+  spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite sorter.ManyRunsSuite \
     "${orders[@]}" join.JoinAsStockSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
   for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
     spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \

@@ -25,6 +25,8 @@ class ShuffleDifferentialSuite extends ExchangeSuite {
       val forcesSpills = seed % 4 != 0
       val settings = Seq(
         OneTask,
+        // After a failed fetch, local mode loses a result that goes through the block manager.
+        "spark.task.maxDirectResultSize" -> "100m",
         "spark.sql.shuffle.partitions" -> partitions.toString,
         "spark.sql.adaptive.coalescePartitions.minPartitionSize" -> "64m",
         "spark.io.encryption.enabled" -> oneOf("false", "false", (partitions < 1000).toString),

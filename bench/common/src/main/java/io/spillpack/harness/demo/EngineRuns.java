@@ -73,12 +73,12 @@ final class EngineRuns implements AutoCloseable {
     startLine("timing");
     Workload workload = engine == Engine.SPARK ? Workload.WINDOW : Workload.named("lineitem");
     Timing timing = new Timing(process.name(), workload.name());
-    Outcome expected = null;
+    // One run of each does not count, since the JIT has not yet seen this query.
+    Outcome expected = measure(workload, Codec.LZ4).outcome();
+    measure(workload, Codec.SPILLPACK);
     for (Codec codec : Timing.TURNS) {
       progress.print(" .");
       Measurement measurement = measure(workload, codec);
-      // The first turn is stock's.
-      expected = expected == null ? measurement.outcome() : expected;
       if (!measurement.outcome().sameAnswerAs(expected)) {
         noteWrongAnswer(workload, codec);
       }

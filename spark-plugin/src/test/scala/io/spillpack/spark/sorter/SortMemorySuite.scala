@@ -1,4 +1,4 @@
-package io.spillpack.spark.sort
+package io.spillpack.spark.sorter
 
 import java.nio.charset.StandardCharsets.ISO_8859_1
 import java.nio.file.{Files, Paths}

@@ -1,4 +1,4 @@
-package io.spillpack.spark.sort
+package io.spillpack.spark.sorter
 
 import scala.util.Random
 

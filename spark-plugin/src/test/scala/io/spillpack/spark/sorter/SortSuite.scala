@@ -1,4 +1,4 @@
-package io.spillpack.spark.sort
+package io.spillpack.spark.sorter
 
 import org.apache.spark.sql.{DataFrame, Row}
 import org.apache.spark.sql.execution.SparkPlan
