@@ -9,6 +9,8 @@ import io.spillpack.harness.workload.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaRDD;
@@ -21,7 +23,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /**
  * A Spark that joins by sorting and merging. It is embedded, or with {@code -Dexecutors=true} has
@@ -33,6 +34,8 @@ import scala.Option;
  */
 public final class SparkCluster implements Cluster {
   private static final long START_TIMEOUT_MILLIS = 300_000;
+
+  private static final String FIGURE_PREFIX = "spillpack.";
 
   private static final boolean EXECUTORS = Boolean.getBoolean("executors");
 
@@ -136,18 +139,31 @@ public final class SparkCluster implements Cluster {
     @Override
     public synchronized void onStageCompleted(SparkListenerStageCompleted stage) {
       TaskMetrics metrics = stage.stageInfo().taskMetrics();
+      Map<String, Long> figures = figuresOf(stage);
       shuffleBytes += metrics.shuffleWriteMetrics().bytesWritten();
-      spillBytes += metrics.diskBytesSpilled();
+      // Our shuffle writer calls it a spill when it runs short. Stock's puts all in files,
+      // unreported.
+      spillBytes +=
+          figures.isEmpty()
+              ? metrics.diskBytesSpilled()
+              : figures.getOrDefault("spill.storedBytes", 0L);
+      codecMemoryBytes = Math.max(codecMemoryBytes, figures.getOrDefault("peakBufferBytes", 0L));
+      fallbacks += figures.getOrDefault("fallbacks", 0L);
+    }
+
+    private static Map<String, Long> figuresOf(SparkListenerStageCompleted stage) {
+      Map<String, Long> figures = new HashMap<>();
       var accumulators = stage.stageInfo().accumulables().valuesIterator();
       while (accumulators.hasNext()) {
         var accumulator = accumulators.next();
-        if (accumulator.name().equals(Option.apply("spillpack.peakBufferBytes"))) {
-          long peak = Long.parseLong(accumulator.value().get().toString());
-          codecMemoryBytes = Math.max(codecMemoryBytes, peak);
-        } else if (accumulator.name().equals(Option.apply("spillpack.fallbacks"))) {
-          fallbacks += Long.parseLong(accumulator.value().get().toString());
+        String name = accumulator.name().getOrElse(() -> "");
+        if (name.startsWith(FIGURE_PREFIX)) {
+          figures.put(
+              name.substring(FIGURE_PREFIX.length()),
+              Long.valueOf(accumulator.value().get().toString()));
         }
       }
+      return figures;
     }
 
     synchronized Outcome with(long rows, long digest) {
