@@ -37,8 +37,8 @@ class UnfitSuite extends SparkSuite {
   unfit("without its own writer, shuffles stay as they are", "sql/execution/UnsafeRowSerializer", "numFields")(
     "spills true, shuffles false, shuffles with stored sizes true")
 
-  unfit("without the codec, everything does", "serializer/SerializerManager", "compressionCodec")(
-    "spills false, shuffles false, shuffles with stored sizes false")
+  unfit("without the codec, all but our own sort's runs do", "serializer/SerializerManager", "compressionCodec")(
+    "spills true, shuffles false, shuffles with stored sizes false")
 }
 
 object UnfitSuite {

@@ -128,7 +128,7 @@ object CrowdedWritersSuite {
       Seq("spark.master" -> "local[16]", "spark.plugins" -> classOf[SpillpackPlugin].getName))
     try {
       val rows = application.sql(
-        s"""SELECT COUNT(text) FROM (SELECT /*+ REPARTITION(200, id) */ id, REPEAT(STRING(id), 50) AS text
+        s"""SELECT COUNT(*), SUM(HASH(text)) FROM (SELECT /*+ REPARTITION(200, id) */ id, REPEAT(STRING(id), 50) AS text
            |FROM RANGE(0, $Rows, 1, 16))""".stripMargin)
       println(s"${rows.head().getLong(0)} rows")
       assert(application.usage("shuffle.rawBytes") > 16L * 200 * (128 << 10))

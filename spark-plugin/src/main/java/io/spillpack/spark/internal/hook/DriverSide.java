@@ -118,7 +118,7 @@ public final class DriverSide implements DriverPlugin {
           version,
           String.join(", ", SparkInternals.missing()),
           fit == Fit.NOTHING
-              ? "The plugin compresses nothing."
+              ? "It compresses only the spills of its own sort and hash join."
               : fit == Fit.CODEC
                   ? "It compresses spills, but leaves shuffles in your own codec unless"
                       + " spark.spillpack.planner-sizes=stored."
