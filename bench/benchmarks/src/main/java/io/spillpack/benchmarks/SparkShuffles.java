@@ -16,7 +16,7 @@ public final class SparkShuffles {
       "id, id DIV 4 AS basket, PMOD(HASH(id), 200000) AS product, PMOD(HASH(id, 1), 50) AS quantity,"
           + " PMOD(HASH(id, 2), 1000000) / 100D AS price, DATE_FROM_UNIX_DATE(INT(id DIV 9000)) AS day,"
           + " ELEMENT_AT(ARRAY('by air', 'by rail', 'by ship'), 1 + PMOD(HASH(id, 3), 3)) AS mode,"
-          + " CONCAT('customer number ', PMOD(HASH(id, 4), 900000) + 100000) AS customer";
+          + " CONCAT('account numbered', PMOD(HASH(id, 4), 900000) + 100000) AS buyer";
 
   private static final long ROWS_IN_2_GB = 18_500_000;
   private static final int LITTLE_MEMORY_MIB = 64;
