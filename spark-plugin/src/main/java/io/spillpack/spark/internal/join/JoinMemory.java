@@ -57,7 +57,7 @@ final class JoinMemory {
   /** Returns a page even if Spark refuses it. This is for the few rows that a join cannot lack. */
   MemoryBlock allocateAnyway(long size) {
     MemoryBlock page = allocate(size, size);
-    return page != null ? page : MemoryBlock.fromLongArray(new long[(int) (size / Long.BYTES)]);
+    return page != null ? page : OperatorMemory.unaccountedPage(size);
   }
 
   void free(MemoryBlock page) {
