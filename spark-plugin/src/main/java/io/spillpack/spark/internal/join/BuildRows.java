@@ -112,7 +112,7 @@ final class BuildRows extends RowPages {
     memory.free(page);
   }
 
-  private boolean hasKey(long address, Object base, long offset, int length) {
+  private boolean hasKey(long address, @Nullable Object base, long offset, int length) {
     return extraLength(address) - keyStart == length
         && ByteArrayMethods.arrayEquals(
             base(address), extraOffset(address) + keyStart, base, offset, length);

@@ -88,6 +88,16 @@ public class RowFile {
       KEY.set(buffer, end + Integer.BYTES, rowKey);
     }
     end += headerLength;
+    if (length <= PIECE - end) {
+      RowBytes.copy(source, buffer, (long) Platform.BYTE_ARRAY_OFFSET + end);
+      end += length;
+    } else {
+      writeInPieces(source);
+    }
+  }
+
+  private void writeInPieces(UnsafeRow source) throws IOException {
+    int length = source.getSizeInBytes();
     for (int done = 0; ; flush(/* isLast= */ false)) {
       int count = Math.min(length - done, PIECE - end);
       Platform.copyMemory(

@@ -44,6 +44,11 @@ public abstract class RowPages {
 
   private MemoryBlock[] pages = new MemoryBlock[16];
   private long[] ends = new long[16];
+
+  // Each page's own two fields again, so that finding a record waits for one load and not two.
+  private @Nullable Object[] bases = new Object[16];
+  private long[] starts = new long[16];
+
   private int lastPage;
   private long capacity;
   private int count;
@@ -79,12 +84,12 @@ public abstract class RowPages {
       return NONE;
     }
     long position = ends[lastPage];
-    Object base = pages[lastPage].getBaseObject();
-    long offset = pages[lastPage].getBaseOffset() + position;
+    Object base = bases[lastPage];
+    long offset = starts[lastPage] + position;
     Platform.putLong(base, offset, key);
     Platform.putInt(base, offset + ROW_LENGTH, marked ? rowLength | MARKED : rowLength);
     Platform.putInt(base, offset + EXTRA_LENGTH, extraLength);
-    row.writeToMemory(base, offset + HEADER + extraLength);
+    RowBytes.copy(row, base, offset + HEADER + extraLength);
     ends[lastPage] = position + length;
     count++;
     return address(lastPage, position);
@@ -110,16 +115,24 @@ public abstract class RowPages {
   }
 
   public final void mark(long address) {
-    Platform.putInt(base(address), offset(address) + ROW_LENGTH, rowLength(address) | MARKED);
+    Object base = base(address);
+    long offset = offset(address);
+    Platform.putInt(base, offset + ROW_LENGTH, rowLength(base, offset) | MARKED);
   }
 
   public final long length(long address) {
-    return recordLength(extraLength(address), rowLength(address));
+    Object base = base(address);
+    long offset = offset(address);
+    return recordLength(Platform.getInt(base, offset + EXTRA_LENGTH), rowLength(base, offset));
   }
 
   /** Points {@code row} at a record's row, and returns it. */
   public final UnsafeRow point(UnsafeRow row, long address) {
-    row.pointTo(base(address), offset(address) + HEADER + extraLength(address), rowLength(address));
+    // The JIT repeats every load after an access through Platform, so these are kept by hand.
+    Object base = base(address);
+    long offset = offset(address);
+    long start = offset + HEADER + Platform.getInt(base, offset + EXTRA_LENGTH);
+    row.pointTo(base, start, rowLength(base, offset));
     return row;
   }
 
@@ -151,8 +164,8 @@ public abstract class RowPages {
   public final void clear(long pinned) {
     if (pinned != NONE) {
       MemoryBlock kept = pages[page(pinned)];
-      pages[page(pinned)] = pages[1];
-      pages[1] = kept;
+      setPage(page(pinned), pages[1]);
+      setPage(1, kept);
       ends[1] = 0;
     }
     freeAfter(pinned == NONE ? 0 : 1);
@@ -160,8 +173,8 @@ public abstract class RowPages {
   }
 
   /** Returns the object that holds a record, for {@link Platform}. */
-  protected final Object base(long address) {
-    return pages[page(address)].getBaseObject();
+  protected final @Nullable Object base(long address) {
+    return bases[page(address)];
   }
 
   protected final long extraOffset(long address) {
@@ -183,11 +196,19 @@ public abstract class RowPages {
     if (++lastPage == pages.length) {
       pages = Arrays.copyOf(pages, 2 * lastPage);
       ends = Arrays.copyOf(ends, 2 * lastPage);
+      bases = Arrays.copyOf(bases, 2 * lastPage);
+      starts = Arrays.copyOf(starts, 2 * lastPage);
     }
-    pages[lastPage] = page;
+    setPage(lastPage, page);
     ends[lastPage] = 0;
     capacity += page.size();
     return true;
+  }
+
+  private void setPage(int number, MemoryBlock page) {
+    pages[number] = page;
+    bases[number] = page.getBaseObject();
+    starts[number] = page.getBaseOffset();
   }
 
   private void freeAfter(int page) {
@@ -195,6 +216,7 @@ public abstract class RowPages {
       capacity -= pages[lastPage].size();
       freePage(pages[lastPage]);
       pages[lastPage] = null;
+      bases[lastPage] = null;
     }
   }
 
@@ -211,12 +233,12 @@ public abstract class RowPages {
     return NONE;
   }
 
-  private int rowLength(long address) {
-    return Platform.getInt(base(address), offset(address) + ROW_LENGTH) & ~MARKED;
+  private static int rowLength(@Nullable Object base, long offset) {
+    return Platform.getInt(base, offset + ROW_LENGTH) & ~MARKED;
   }
 
   private long offset(long address) {
-    return pages[page(address)].getBaseOffset() + position(address);
+    return starts[page(address)] + position(address);
   }
 
   private static long recordLength(long extraLength, long rowLength) {

@@ -2,6 +2,7 @@ package io.spillpack.spark.internal.shuffle;
 
 import io.spillpack.frame.internal.BlockEncoder;
 import io.spillpack.internal.Bytes;
+import io.spillpack.spark.internal.rows.RowBytes;
 import java.io.IOException;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -41,7 +42,7 @@ final class PartitionBlocks implements PendingRows {
     byte[] block = blocks[partition];
     Bytes.putBigEndianInt(block, start, size);
     long target = Platform.BYTE_ARRAY_OFFSET + (long) start + Integer.BYTES;
-    Platform.copyMemory(row.getBaseObject(), row.getBaseOffset(), block, target, size);
+    RowBytes.copy(row, block, target);
     lengths[partition] = end;
     return true;
   }

@@ -12,6 +12,7 @@ final class ArrivalOrder {
   private final SortPages pages;
   private final UnsafeRow previousRow;
   private long previous = RowPages.NONE;
+  private long previousWord;
   private boolean isSorted = true;
 
   /** Strictly so, since reversing equal rows would not be stable. */
@@ -27,23 +28,30 @@ final class ArrivalOrder {
     return !isSorted && !isReversed;
   }
 
+  boolean isSorted() {
+    return isSorted;
+  }
+
   /** Sees a row that has just been added at this address. */
   void observe(UnsafeRow row, long firstWord, long address) {
     if (previous != RowPages.NONE) {
       int order =
-          keys.compare(pages.point(previousRow, previous), pages.key(previous), row, firstWord);
+          previousWord == firstWord
+              ? keys.breakTie(pages.point(previousRow, previous), row, firstWord)
+              : Long.compare(previousWord, firstWord);
       isSorted &= order <= 0;
       isReversed &= order > 0;
     }
     previous = address;
+    previousWord = firstWord;
   }
 
-  /** Fills the entries with all rows of the pages, in order. They must need no sorting. */
-  void list(Entries entries) {
+  /** Fills the entries with all rows of the pages, last first. */
+  void listBackwards(Entries entries) {
     int count = pages.count();
     long address = pages.first();
     for (int index = 0; index < count; index++, address = pages.after(address)) {
-      entries.set(isSorted ? index : count - 1 - index, address, 0);
+      entries.set(count - 1 - index, address, 0);
     }
   }
 }

@@ -28,8 +28,15 @@ final class MemoryRun implements SortedRows {
   private int roomInRows;
 
   private long reserved;
+  private boolean isReadable;
+
+  /** The order of the rows, unless that is the one in which they lie in the pages. */
   private @Nullable Entries entries;
+
   private int position;
+
+  /** The row before {@link #position}. */
+  private long lastAddress = RowPages.NONE;
 
   /** The rows that were unread when another operator wanted the memory. */
   private @Nullable FileRun rest;
@@ -75,7 +82,9 @@ final class MemoryRun implements SortedRows {
   /** Ends the filling. */
   void sort(Runnable cancellationCheck) {
     int count = pages.count();
-    if (count == 0) {
+    isReadable = count > 0;
+    if (arrival.isSorted()) {
+      releaseBeyond(0);
       return;
     }
     entries = new Entries(count, memory.pages().getMode());
@@ -83,7 +92,7 @@ final class MemoryRun implements SortedRows {
       if (arrival.needsSorting()) {
         new KeySort(keys, pages, entries, fields, cancellationCheck).sort(packed);
       } else {
-        arrival.list(entries);
+        arrival.listBackwards(entries);
       }
     } finally {
       entries.freeScratch();
@@ -113,7 +122,7 @@ final class MemoryRun implements SortedRows {
    * in use, so it is left as it is, and its page stays until the next is read.
    */
   void moveRestTo(Runs runs) throws IOException {
-    if (entries != null) {
+    if (isReadable) {
       if (unreadRows() > 0) {
         rest = runs.write(new Cursor(fields), bytes());
       }
@@ -145,6 +154,7 @@ final class MemoryRun implements SortedRows {
     releaseBeyond(0);
     pages.clear(pinned);
     position = 0;
+    isReadable = false;
   }
 
   private void releaseBeyond(long kept) {
@@ -163,14 +173,20 @@ final class MemoryRun implements SortedRows {
 
     @Override
     public @Nullable UnsafeRow next() {
-      if (entries == null || position == pages.count()) {
+      if (!isReadable || position == pages.count()) {
         return null;
       }
-      if (position % SortPages.TOUCHED_AT_ONCE == 0) {
-        int end = Math.min(pages.count(), position + SortPages.TOUCHED_AT_ONCE);
-        pages.touch(entries, position, end);
+      if (entries == null) {
+        address = position == 0 ? pages.first() : pages.after(lastAddress);
+      } else {
+        if (position % SortPages.TOUCHED_AT_ONCE == 0 && arrival.needsSorting()) {
+          int end = Math.min(pages.count(), position + SortPages.TOUCHED_AT_ONCE);
+          pages.touch(entries, position, end);
+        }
+        address = entries.address(position);
       }
-      address = entries.address(position++);
+      position++;
+      lastAddress = address;
       return pages.point(row, address);
     }
 

@@ -58,14 +58,24 @@ final class Merge implements SortedRows {
   private int replay(int run) throws IOException {
     advance(run);
     int winner = run;
+    long word = firstWords[run];
     for (int node = (heads.length + run) / 2; node > 0; node /= 2) {
       int rival = losers[node];
-      if (precedes(rival, winner)) {
-        losers[node] = winner;
-        winner = rival;
-      }
+      long rivalsWord = firstWords[rival];
+      // Who wins is a toss-up, so the two are swapped through a mask and not in a branch.
+      int swap = rivalsWord == word ? (precedes(rival, winner) ? -1 : 0) : below(rivalsWord, word);
+      int difference = (rival ^ winner) & swap;
+      losers[node] = rival ^ difference;
+      winner ^= difference;
+      word ^= (word ^ rivalsWord) & swap;
     }
     return winner;
+  }
+
+  /** Returns all ones if {@code left < right}, or else zero. */
+  private static int below(long left, long right) {
+    long difference = left - right;
+    return (int) ((difference ^ ((left ^ right) & (difference ^ left))) >> (Long.SIZE - 1));
   }
 
   private void advance(int run) throws IOException {

@@ -42,8 +42,10 @@ public final class SortKeys {
     return columns.length > 0 && columns[0].isComputed();
   }
 
-  /** Compares two rows whose first words are known. */
-  int compare(UnsafeRow left, long leftWord, UnsafeRow right, long rightWord) {
+  /** Compares two rows whose first words are both this one. */
+  int breakTie(UnsafeRow left, UnsafeRow right, long firstWord) {
+    long leftWord = firstWord;
+    long rightWord = firstWord;
     int column = 0;
     int position = KeyColumn.START;
     for (int words = 1; leftWord == rightWord; words++) {
