@@ -49,27 +49,36 @@ for home in stock-home home-with-jar; do
   touch $home/RELEASE
 done
 cp "$jar" home-with-jar/jars/
+cp -r conf fleet-conf
+echo "spark.plugins.defaultList io.spillpack.spark.SpillpackPlugin" >>fleet-conf/spark-defaults.conf
+
+# The same jar as if it were the next release.
+descriptor=META-INF/maven/io.spillpack/spillpack-spark/pom.properties
+mkdir -p "$(dirname $descriptor)"
+echo version=99.0.0 >$descriptor
+cp "$jar" next.jar
+jar --update --file next.jar $descriptor
 
 # submit WAY ARGUMENT...: runs spark-submit with the jar installed in that way. Prints the job's
 # output, keeps it in `output`, and shows Spark's log only on failure.
 submit() {
-  local way=$1 home=$PWD/stock-home options=("${plugin[@]}")
+  local way=$1 home=$PWD/stock-home conf=$PWD/conf options=("${plugin[@]}")
   shift
   echo "--- $way: $(grep -oE '\w+\.(py|jar)' <<<"$*")"
   case $way in
     --jars) options+=(--jars "$jar") ;;
     --packages) options+=(--packages "io.spillpack:spillpack-spark:$(basename "$(dirname "$jar")")") ;;
-    jars/) home=$PWD/home-with-jar ;;
+    jars/) home=$PWD/home-with-jar conf=$PWD/fleet-conf options=(--conf spark.plugins=) ;;
     gone) options=() ;;
   esac
   rm -rf events && mkdir events
-  SPARK_HOME=$home timeout 600 "$home/bin/spark-submit" "${options[@]}" "$@" >output 2>log ||
+  SPARK_HOME=$home SPARK_CONF_DIR=$conf timeout 600 "$home/bin/spark-submit" "${options[@]}" "$@" >output 2>log ||
     { tail -n 60 log output && exit 1; }
   grep -v '^::' output | cut -c 1-150 || true
 }
 
 check_example() {
-  submit "$1" "$checkout/examples/spark/spilling_join.py"
+  submit "$@" "$checkout/examples/spark/spilling_join.py"
   expect "the right totals" test "$(grep -cE '^(north|east|south|west): 225000 sold$' output)" = 4
   expect "a summary in the log" grep -q 'Spillpack summary' log
   python "$checkout/it/install/check_event_log.py" events
@@ -108,11 +117,15 @@ check_example --packages
 expect "--packages to fetch our jar and nothing else" test "$(find ivy/jars -type f | wc -l)" = 1
 check_traps --jars
 check_dynamic_allocation
-submit jars/ --master 'local-cluster[1,1,1024]' "$checkout/it/install/streaming_restart.py" stream on
+submit jars/ --master 'local-cluster[1,1,1024]' --jars next.jar "$checkout/it/install/streaming_restart.py" stream on
+expect "the fleet's plugin, though the job has a list of its own" grep -q 'Spillpack is on: Version' log
+expect "one warning" test "$(grep -c 'WARN.*Two releases .* is used, and 99.0.0 in .*next.jar is not' log)" = 1
 submit gone --master 'local[1]' "$checkout/it/install/streaming_restart.py" stream gone
 submit --jars --master 'local[1]' "$checkout/it/install/grouped_pandas.py"
 expect "its sorts to have spilled" grep -qE '"spillpack.sort.runs","Update":"?[1-9]' events/*
 if $FULL; then
+  check_example jars/ --driver-class-path "$PWD/next.jar" --conf "spark.executor.extraClassPath=$PWD/next.jar"
+  expect "the release that was put first" grep -q 'Spillpack is on: Version 99.0.0' log
   check_example --jars
   check_example jars/
   check_traps --packages

@@ -48,9 +48,10 @@ final class TaskHook implements AutoCloseable {
         new ShuffleHook(internals.shuffle, context, warnings, DamagedPartitionException.BLAME);
     clusterSettings.warnings().forEach(LOG::warn);
     LOG.info(
-        "Spillpack is {}{}: {}",
+        "Spillpack is {}{}, in version {}: {}",
         clusterSettings.isEnabled() ? "on for batch jobs" : "off, unless a job enables it",
         clusterSettings.isDryRun() ? ", as a dry run" : "",
+        TaskHook.class.getPackage().getImplementationVersion(),
         clusterSettings);
     if (netty == null && clusterSettings.isEnabled()) {
       LOG.warn(

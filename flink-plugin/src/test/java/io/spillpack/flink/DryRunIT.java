@@ -53,6 +53,19 @@ class DryRunIT {
   }
 
   @Test
+  void itEstimatesWhatFlinksZstdStores() {
+    long truth;
+    try (Cluster zstd = Cluster.stock(2, Map.of("taskmanager.network.compression.codec", "ZSTD"))) {
+      truth = shuffleFiles(zstd).stream().mapToLong(ByteBuffer::remaining).sum();
+    }
+
+    Job dry = Cluster.shared().job().set(DRY_RUN).stream(Programs::sort);
+
+    assertThat(dry.rows()).isEqualTo(Programs.texts());
+    assertThat(dry.figure("shuffle.dryRunZstdBytes")).isCloseTo(truth, withinPercentage(15));
+  }
+
+  @Test
   void flinksOwnLz4TakesTheSpillsOfSqlAndNobodyComplains() {
     List<String> expected = Tables.stockRows(Tables.SPILLING_JOIN);
 

@@ -40,6 +40,14 @@ class EstimateSuite extends SparkSuite {
     }
   }
 
+  test("a dry run on lz4 estimates what plain zstd writes") {
+    val zstd = withSpark(Common :+ ("spark.io.compression.codec" -> "zstd"): _*)(sort)
+    withPlugin(Common :+ ("spark.spillpack.dry-run" -> "true"): _*) { application =>
+      sort(application)
+      assertNear(Kinds.map(kind => application.usage(s"$kind.dryRunZstdBytes")), zstd)
+    }
+  }
+
   test("a dry run leaves Spark's joins alone, and the log says what it would have saved") {
     val log = Log.during {
       withPlugin("spark.spillpack.dry-run" -> "true", "spark.spillpack.codec" -> "auto",
@@ -52,5 +60,6 @@ class EstimateSuite extends SparkSuite {
       }
     }
     assert(log.exists(_.contains("summary: Dry run: Spillpack would have saved an estimated")))
+    assert(log.exists(_.matches(".* wrote. Plain zstd would have saved an estimated [1-9][0-9]%.* started with a dry run.*")))
   }
 }

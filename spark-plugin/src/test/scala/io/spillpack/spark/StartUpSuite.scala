@@ -88,6 +88,32 @@ class StartUpSuite extends SparkSuite {
     }
   }
 
+  test("the fleet's list of plugins is not displaced by a job's, which may name the plugin too") {
+    for (jobs <- Seq(classOf[IdlePlugin].getName, Plugin._2)) {
+      val log = Log.during {
+        withSpark("spark.plugins.defaultList" -> Plugin._2, "spark.plugins" -> jobs) { application =>
+          shuffle(application)
+          assert(application.usage("shuffle.storedBytes") == application.shuffleBytes)
+        }
+      }
+      assert(log.count(_.contains("Spillpack is on")) == 1)
+    }
+  }
+
+  test("the first line and the summary give the version and what is on") {
+    val lz4 = "spark.spillpack.codec" -> "lz4"
+    val expected = Seq(
+      Seq(lz4) -> "shuffle with codec lz4, spills with codec lz4, sort on, hash join spill",
+      Seq(lz4, SparksSort, "spark.shuffle.manager" -> classOf[FallingBackManager].getName) ->
+        "shuffle by another engine, spills with codec lz4, sort off, hash join spill",
+      Seq("spark.spillpack.codec" -> "stock") -> "shuffle Spark's, spills Spark's, sort off, hash join off")
+    for ((settings, features) <- expected) {
+      val log = Log.during(withPlugin(settings: _*)(_ => ()))
+      for (line <- Seq("is on", "summary"))
+        assert(log.count(_.matches(s"INFO Spillpack $line: .*Version [0-9]+\\.\\S+ started with $features\\..*")) == 1, log)
+    }
+  }
+
   /** A history server picks the codec by the file's suffix, and has no plugin. */
   test("a compressed event log is still Spark's own zstd") {
     withDirectory { events =>

@@ -36,6 +36,7 @@ class TabSuite extends SparkSuite {
         val page = get(s"$ui/spillpack/")
         assert(page.contains(s">Spillpack saved an estimated $saved,"))
         assert(page.contains(s">${Figures.bytes(stored)}<"))
+        assert(">Version [0-9.]+ started with shuffle with codec .*, sort on, hash join spill\\.<".r.findFirstIn(page).nonEmpty)
         assert(page.contains("Sorts that spilled") && page.contains(s">${Figures.bytes(application.usage("sort.storedBytes"))}<"))
         assert(page.contains("a &lt; b &amp; &lt;i&gt;c&lt;/i&gt;"))
         val link = "href='([^']*)'>Query [0-9]+</a>: collect at TabSuite".r.findFirstMatchIn(page)
@@ -71,7 +72,8 @@ class TabSuite extends SparkSuite {
           def saving(stock: Long, ours: Long) = s"saved an estimated ${Figures.bytes(stock - ours)}, " +
             s"or ${Math.round(100.0 * (stock - ours) / stock)}% of the ${Figures.bytes(stock)} that your own codec"
           sentences = s"Spillpack ${saving(stock, stored)} would have written. In the stages that were dry runs, " +
-            s"it would have ${saving(dryRunStock, application.usage("shuffle.dryRunBytes"))} wrote."
+            s"it would have ${saving(dryRunStock, application.usage("shuffle.dryRunBytes"))} wrote. " +
+            s"Plain zstd would have saved an estimated ${Math.round(100.0 * (dryRunStock - application.usage("shuffle.dryRunZstdBytes")) / dryRunStock)}%."
           id = application.context.applicationId
           live = content(get(s"${application.context.uiWebUrl.get}/spillpack/"))
 

@@ -27,7 +27,9 @@ public final class Accumulators {
   /** Call it at most once. */
   public void registerShuffle(Figures figures) {
     register("shuffle.", figures);
-    if (!dryRun) {
+    if (dryRun) {
+      addSum("shuffle.dryRunZstdBytes", figures::dryRunZstdBytes);
+    } else {
       addSum("shuffle.uncheckedBuffers", () -> Metrics.uncheckedBuffers(figures.statistics));
     }
   }

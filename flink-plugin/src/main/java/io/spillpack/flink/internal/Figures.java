@@ -15,6 +15,7 @@ public final class Figures {
   private final @Nullable Figures totals;
   private final DoubleAdder stockBytes = new DoubleAdder();
   private final DoubleAdder dryRunBytes = new DoubleAdder();
+  private final DoubleAdder dryRunZstdBytes = new DoubleAdder();
   private final LongAdder estimateNanos = new LongAdder();
 
   /** Starts a TaskManager's totals. */
@@ -39,6 +40,11 @@ public final class Figures {
     return Math.round(dryRunBytes.sum());
   }
 
+  /** Returns the same under Flink's ZSTD, which only its shuffle can have. */
+  long dryRunZstdBytes() {
+    return Math.round(dryRunZstdBytes.sum());
+  }
+
   /** Returns the time that has elapsed in making either estimate. */
   long estimateNanos() {
     return estimateNanos.sum();
@@ -58,10 +64,11 @@ public final class Figures {
     }
   }
 
-  void countDryRun(double bytes) {
+  void countDryRun(double bytes, double zstdBytes) {
     dryRunBytes.add(bytes);
+    dryRunZstdBytes.add(zstdBytes);
     if (totals != null) {
-      totals.countDryRun(bytes);
+      totals.countDryRun(bytes, zstdBytes);
     }
   }
 }

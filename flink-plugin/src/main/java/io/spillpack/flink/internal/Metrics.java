@@ -26,6 +26,7 @@ public final class Metrics {
   public static void registerShuffle(MetricGroup parent, Figures figures) {
     MetricGroup group = register(parent, "shuffle", figures);
     gauge(group, "uncheckedBuffers", () -> uncheckedBuffers(figures.statistics));
+    gauge(group, "dryRunZstdBytes", figures::dryRunZstdBytes);
   }
 
   /** Returns the figures of a task's spills, for the log. */

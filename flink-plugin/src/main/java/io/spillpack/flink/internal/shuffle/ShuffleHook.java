@@ -106,7 +106,7 @@ public final class ShuffleHook {
             task, "The hybrid shuffle has an external tier, so Spillpack covers only spills.");
       } else if (dryRun) {
         BlockEncoder encoder = ShuffleCompressor.newEncoder(compression, Statistics.disabled());
-        DryRun estimate = new DryRun(encoder, figures, warnings.ofDryRun(task));
+        DryRun estimate = DryRun.ofShuffle(encoder, figures, warnings.ofDryRun(task));
         setCompressor(partition, new DryRunCompressor(stock, networkBufferSize, estimate));
       } else {
         FrameRoom room = new FrameRoom(networkBufferSize);

@@ -85,7 +85,7 @@ public final class SpillHook implements AutoCloseable {
         };
     if (dryRun) {
       BlockEncoder encoder = new BlockEncoder(compression.get(), Statistics.disabled());
-      DryRun estimate = new DryRun(encoder, figures, warnings.ofDryRun(task));
+      DryRun estimate = DryRun.ofSpills(encoder, figures, warnings.ofDryRun(task));
       leaveToFlink(
           task,
           file -> {

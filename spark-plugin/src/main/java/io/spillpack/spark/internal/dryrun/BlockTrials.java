@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.Semaphore;
 
-/** All that a dry run asks of Spillpack's encoder, for the blocks of one task. */
+/** All that a dry run asks of the encoders, for the blocks of one task. */
 final class BlockTrials {
   /** An encoder at work needs many times its block in scratch space, so few may work at once. */
   private static final Semaphore ENCODERS = new Semaphore(4);
@@ -18,11 +18,13 @@ final class BlockTrials {
 
   private final BlockEncoder probe = new BlockEncoder(Compression.of("lz4"), Statistics.disabled());
   private final Compression compression;
-  private final SizeEstimator estimator;
+  private final SizeEstimator ours;
+  private final SizeEstimator zstd;
 
-  BlockTrials(Compression compression) {
+  BlockTrials(Compression compression, SizeEstimator.Codec sparksZstd) {
     this.compression = compression;
-    this.estimator = new SizeEstimator(this::streamLength, Integer.MAX_VALUE);
+    this.ours = new SizeEstimator(this::streamLength, Integer.MAX_VALUE);
+    this.zstd = new SizeEstimator(sparksZstd, Integer.MAX_VALUE);
   }
 
   int blockSize() {
@@ -39,11 +41,14 @@ final class BlockTrials {
     }
   }
 
-  /** Returns what Spillpack would store of a block. Few of the blocks are really encoded. */
-  double estimate(byte[] block, int length) throws IOException {
+  /** Few of the blocks are really encoded. */
+  Estimate estimate(byte[] block, int length) throws IOException {
     ENCODERS.acquireUninterruptibly();
     try {
-      return estimator.estimate(block, 0, length, roughLength(block, length));
+      int rough = roughLength(block, length);
+      return new Estimate(
+          ours.estimate(block, 0, length, rough),
+          (double) zstd.framing() + zstd.estimate(block, 0, length, rough));
     } finally {
       ENCODERS.release();
     }

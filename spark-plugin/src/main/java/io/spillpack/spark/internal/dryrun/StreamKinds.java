@@ -25,10 +25,10 @@ final class StreamKinds {
     emptyStockBytes += stockBytes;
   }
 
-  void addSampled(long rawBytes, long stockBytes, double estimate) {
+  void addSampled(long rawBytes, long stockBytes, Estimate estimate) {
     Kind kind = kindOf(rawBytes, stockBytes);
     kind.sampledStockBytes += stockBytes;
-    kind.estimate += estimate;
+    kind.estimate = kind.estimate.plus(estimate);
   }
 
   void addUnsampled(long rawBytes, long stockBytes) {
@@ -45,15 +45,19 @@ final class StreamKinds {
             .sum();
   }
 
-  /** Returns what Spillpack would have stored. With no sample at all, it claims no saving. */
-  long estimate() {
-    double sum = 0;
+  /** With no sample at all, it claims no saving. */
+  Estimate estimate() {
+    Estimate sum = Estimate.NONE;
     for (Kind kind : kinds.values()) {
       Kind model = Collections.min(kinds.values(), Comparator.comparingInt(kind::distanceTo));
-      double share = model.isSampled() ? model.estimate / (double) model.sampledStockBytes : 1;
-      sum += kind.estimate + share * (double) kind.unsampledStockBytes;
+      long unsampled = kind.unsampledStockBytes;
+      Estimate inferred =
+          model.isSampled()
+              ? model.estimate.scaled(unsampled, model.sampledStockBytes)
+              : new Estimate((double) unsampled, (double) unsampled);
+      sum = sum.plus(kind.estimate).plus(inferred);
     }
-    return Math.round(sum);
+    return sum;
   }
 
   private Kind kindOf(long rawBytes, long stockBytes) {
@@ -72,7 +76,7 @@ final class StreamKinds {
     final int ratio;
     long sampledStockBytes;
     long unsampledStockBytes;
-    double estimate;
+    Estimate estimate = Estimate.NONE;
 
     Kind(int length, int ratio) {
       this.length = length;

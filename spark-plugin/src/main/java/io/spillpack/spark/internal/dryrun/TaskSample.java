@@ -3,6 +3,7 @@ package io.spillpack.spark.internal.dryrun;
 import static io.spillpack.spark.internal.dryrun.SampleBudget.FAIR_SAMPLE;
 
 import io.spillpack.frame.Compression;
+import io.spillpack.stream.internal.SizeEstimator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,12 +51,12 @@ public final class TaskSample {
   private int heldBytes;
   private boolean hasEnded;
 
-  public TaskSample(Compression compression) {
-    this(compression, SampleBudget.OF_JVM);
+  public TaskSample(Compression compression, SizeEstimator.Codec sparksZstd) {
+    this(compression, sparksZstd, SampleBudget.OF_JVM);
   }
 
-  TaskSample(Compression compression, SampleBudget budget) {
-    this.trials = new BlockTrials(compression);
+  TaskSample(Compression compression, SizeEstimator.Codec sparksZstd, SampleBudget budget) {
+    this.trials = new BlockTrials(compression, sparksZstd);
     this.budget = budget;
   }
 
@@ -78,8 +79,8 @@ public final class TaskSample {
     return closed.stockBytes();
   }
 
-  /** Returns what Spillpack would have stored of them. */
-  public synchronized long estimate() {
+  /** Returns what Spillpack, or Spark's zstd, would have stored of them. */
+  public synchronized Estimate estimate() {
     return closed.estimate();
   }
 
@@ -132,7 +133,7 @@ public final class TaskSample {
     // The blocks that were estimated since the stream began or last returned.
     private long estimatedRawBytes;
     private long stockBytesBeforeEstimated;
-    private double estimate;
+    private Estimate estimate = Estimate.NONE;
 
     private Stream(LongSupplier stockBytes) {
       this.stockBytes = stockBytes;
@@ -183,8 +184,7 @@ public final class TaskSample {
         // What came before a return may be of another kind: the key was not yet hot.
         closed.addUnsampled(rawBytes - estimatedRawBytes, stockBytesBeforeEstimated);
       } else if ((double) estimatedRawBytes >= MOST_OF_A_STREAM * (double) rawBytes) {
-        double whole = estimate * (double) rawBytes / (double) estimatedRawBytes;
-        closed.addSampled(rawBytes, allStockBytes, whole);
+        closed.addSampled(rawBytes, allStockBytes, estimate.scaled(rawBytes, estimatedRawBytes));
       } else {
         closed.addUnsampled(rawBytes, allStockBytes);
       }
@@ -198,7 +198,7 @@ public final class TaskSample {
       }
       startsInMidRecord = true;
       estimatedRawBytes = 0;
-      estimate = 0;
+      estimate = Estimate.NONE;
       return true;
     }
 
@@ -248,7 +248,7 @@ public final class TaskSample {
         startsInMidRecord = false;
         stockBytesBeforeEstimated = stockBytes.getAsLong();
       } else {
-        estimate += trials.estimate(block, length);
+        estimate = estimate.plus(trials.estimate(block, length));
         estimatedRawBytes += length;
       }
       filled -= length;

@@ -4,12 +4,14 @@ import io.spillpack.spark.internal.ShuffleInternals;
 import io.spillpack.spark.internal.SparkInternals;
 import io.spillpack.spark.internal.SparkInternals.Fit;
 import io.spillpack.spark.internal.plan.PlanExtension;
+import io.spillpack.spark.internal.release.Releases;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.usage.Figures;
 import io.spillpack.spark.internal.usage.Gauges;
 import io.spillpack.spark.internal.usage.Ledger;
 import io.spillpack.spark.internal.usage.SpillpackTab;
 import io.spillpack.spark.internal.usage.StageAccumulator;
+import io.spillpack.spark.internal.usage.Status;
 import io.spillpack.spark.internal.usage.Usage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,8 +30,8 @@ import scala.Option;
 /** Decides for the whole application how Spillpack hooks in, and shows its usage. */
 public final class DriverSide implements DriverPlugin {
   /**
-   * The key under which executors get the driver's {@link Fit}, which binds them all. Every other
-   * key is the name of a figure, and its value the packed accumulator.
+   * The key under which executors get the driver's {@link Fit}, which binds them all. They also get
+   * its {@link Status}, and under the name of each figure its packed accumulator.
    */
   static final String FIT = "fit";
 
@@ -41,11 +43,13 @@ public final class DriverSide implements DriverPlugin {
 
   private @Nullable SparkContext spark;
   private @Nullable Ledger ledger;
+  private @Nullable Status status;
   private boolean isEnabled;
 
   @Override
   public Map<String, String> init(SparkContext spark, PluginContext context) {
     SparkConf conf = context.conf();
+    Releases.warnOfOthers();
     SparkSettings.forget();
     SparkSettings settings = SparkSettings.of(conf);
     settings.loadLibraries();
@@ -57,18 +61,20 @@ public final class DriverSide implements DriverPlugin {
     }
     PlanExtension.install(conf, spark.version());
     isEnabled = settings.application().isEnabled();
+    Status status = new Status(Releases.running(), Features.describe(conf, spark.version()));
     if (isEnabled) {
       warnIfUnfit(fit, spark.version());
       warnIfOff(conf, "spark.shuffle.compress", "shuffle data and the spills of RDD sorts");
       warnIfOff(conf, "spark.shuffle.spill.compress", "the spills of SQL and of RDD aggregations");
-      LOG.info("Spillpack is on: {}", settings.application());
+      LOG.info("Spillpack is on: {} Settings: {}", status, settings.application());
     } else {
-      LOG.info("Spillpack is off, as spark.spillpack.enabled is false.");
+      LOG.info("Spillpack is off, as spark.spillpack.enabled is false. {}", status);
     }
 
     Ledger ledger = new Ledger(conf.getInt("spark.ui.retainedStages", DEFAULT_RETAINED_STAGES));
     spark.addSparkListener(ledger);
-    Map<String, String> forExecutors = new HashMap<>(Map.of(FIT, fit.name()));
+    Map<String, String> forExecutors = new HashMap<>(status.forExecutors());
+    forExecutors.put(FIT, fit.name());
     for (String figure : Usage.names()) {
       StageAccumulator accumulator = new StageAccumulator(figure, ledger);
       spark.register(accumulator, Usage.ACCUMULATOR_PREFIX + figure);
@@ -77,12 +83,13 @@ public final class DriverSide implements DriverPlugin {
     }
     this.spark = spark;
     this.ledger = ledger;
+    this.status = status;
     return forExecutors;
   }
 
   @Override
   public void registerMetrics(String applicationId, PluginContext context) {
-    if (spark == null || ledger == null) {
+    if (spark == null || ledger == null || status == null) {
       return;
     }
     if (isEnabled) {
@@ -96,7 +103,7 @@ public final class DriverSide implements DriverPlugin {
     Option<SparkUI> ui = spark.ui();
     if (ui.isDefined()) {
       try {
-        SpillpackTab.attach(ui.get(), ledger);
+        SpillpackTab.attach(ui.get(), status, ledger);
       } catch (LinkageError changed) {
         // The UI's classes are private to Spark, and no job should depend on them.
         LOG.warn("Spillpack cannot add its tab to the UI of Spark {}", spark.version(), changed);
@@ -106,8 +113,8 @@ public final class DriverSide implements DriverPlugin {
 
   @Override
   public void shutdown() {
-    if (ledger != null && (isEnabled || ledger.total().hasWritten())) {
-      LOG.info("Spillpack summary: {}", Figures.summary(ledger.total()));
+    if (ledger != null && status != null && (isEnabled || ledger.total().hasWritten())) {
+      LOG.info("Spillpack summary: {}", Figures.summary(ledger.total(), status));
     }
   }
 
@@ -138,9 +145,8 @@ public final class DriverSide implements DriverPlugin {
   }
 
   private static void warnIfOff(SparkConf conf, String key, String data) {
-    // Spark allows spaces around the value, and SparkConf.getBoolean does not.
-    if (conf.get(key, "true").strip().equalsIgnoreCase("false")) {
-      LOG.warn("{}=false wins over Spillpack: {} stay uncompressed and uncounted.", key, data);
+    if (Features.isOff(conf, key)) {
+      LOG.warn("{}=false wins over Spillpack: {} stay uncompressed.", key, data);
     }
   }
 }

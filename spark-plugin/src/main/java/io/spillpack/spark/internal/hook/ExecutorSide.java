@@ -4,10 +4,12 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import io.spillpack.spark.internal.SparkInternals;
 import io.spillpack.spark.internal.SparkInternals.Fit;
+import io.spillpack.spark.internal.release.Releases;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.task.TaskScope;
 import io.spillpack.spark.internal.usage.Gauges;
 import io.spillpack.spark.internal.usage.StageAccumulator;
+import io.spillpack.spark.internal.usage.Status;
 import io.spillpack.spark.internal.usage.Usage;
 import java.util.Map;
 import java.util.Objects;
@@ -15,9 +17,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hooks into an executor as the driver has decided, and reports each task's usage. */
 public final class ExecutorSide implements ExecutorPlugin {
+  private static final Logger LOG = LoggerFactory.getLogger(ExecutorSide.class);
+
   /** The work of this JVM's executor, that of failed attempts included. */
   private static final AtomicReference<Usage> TOTAL = new AtomicReference<>(Usage.NONE);
 
@@ -30,6 +36,7 @@ public final class ExecutorSide implements ExecutorPlugin {
 
   @Override
   public void init(PluginContext context, Map<String, String> fromDriver) {
+    warnOfOtherReleases(fromDriver.getOrDefault(Status.VERSION, "0.2.0 or earlier"));
     SparkSettings.of(context.conf()).loadLibraries();
     Fit fit = Fit.valueOf(Objects.requireNonNull(fromDriver.get(DriverSide.FIT)));
     if (SparkInternals.fit().compareTo(fit) < 0) {
@@ -67,5 +74,17 @@ public final class ExecutorSide implements ExecutorPlugin {
   @Override
   public void shutdown() {
     TaskScope.observe(null);
+  }
+
+  private static void warnOfOtherReleases(String driversVersion) {
+    Releases.warnOfOthers();
+    String version = Releases.running();
+    if (!version.equals(driversVersion)) {
+      LOG.warn(
+          "Two releases of Spillpack meet: this executor has {}, and its driver {}. Install the same"
+              + " on every machine.",
+          version,
+          driversVersion);
+    }
   }
 }

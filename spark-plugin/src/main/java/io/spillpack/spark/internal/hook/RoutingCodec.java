@@ -6,6 +6,7 @@ import io.spillpack.frame.internal.HistoryBudget;
 import io.spillpack.frame.internal.SharedBudget;
 import io.spillpack.frame.internal.StreamHistory;
 import io.spillpack.internal.settings.Settings;
+import io.spillpack.spark.internal.dryrun.TaskSample;
 import io.spillpack.spark.internal.task.Account;
 import io.spillpack.spark.internal.task.SparkSettings;
 import io.spillpack.spark.internal.task.TaskScope;
@@ -106,7 +107,8 @@ public final class RoutingCodec extends LZ4CompressionCodec {
       StockOutputStream users = new StockOutputStream(sink, stock.users(), account.statistics());
       return compression.isEmpty()
           ? users
-          : new DryRunOutputStream(users, account.dryRun(compression.get()));
+          : new DryRunOutputStream(
+              users, account.dryRun(() -> new TaskSample(compression.get(), stock.zstd())));
     }
     StreamSaving saving =
         new StreamSaving(account.estimator(stock::newEstimator), account::addSaving);

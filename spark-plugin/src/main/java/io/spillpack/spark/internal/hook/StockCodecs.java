@@ -82,6 +82,11 @@ public final class StockCodecs {
         : (source, offset, length) -> length;
   }
 
+  /** Returns what measures Spark's zstd, which is loaded only when it gets its first sample. */
+  SizeEstimator.Codec zstd() {
+    return CountingSink.measuring(sink -> named("zstd").compressedOutputStream(sink));
+  }
+
   /** Returns an estimator of what the user's codec would write. */
   SizeEstimator newEstimator() {
     CompressionCodec codec = users();

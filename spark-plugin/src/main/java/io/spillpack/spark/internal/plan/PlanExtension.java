@@ -29,6 +29,8 @@ public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
   private static final Pattern LINE = Pattern.compile("(\\d+)\\.(\\d+)\\..*");
   private static final Pattern ACCELERATOR =
       Pattern.compile("\\.(auron|comet|gluten|glutenproject|rapids)\\.");
+  private static final Pattern ACCELERATOR_PLUGIN =
+      Pattern.compile(ACCELERATOR + "|\\.CometPlugin|com\\.nvidia\\.spark\\.");
   private static final Pattern ISOLATING_SPARK = Pattern.compile("3\\.5\\.[0-5](\\D.*)?");
   private static final AtomicBoolean GIVEN_UP = new AtomicBoolean();
 
@@ -53,6 +55,12 @@ public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
     if (Arrays.stream(theirs.split(",")).map(String::strip).noneMatch(ours::equals)) {
       conf.set(EXTENSIONS, theirs.isBlank() ? ours : theirs + "," + ours);
     }
+  }
+
+  /** Returns whether the sort and the join can run, as far as an application's settings tell. */
+  public static boolean hasOperatorsFor(SparkConf conf, String sparkVersion) {
+    String addOns = conf.get(EXTENSIONS, "") + "," + conf.get("spark.plugins", "");
+    return rulesFor(sparkVersion).isPresent() && !ACCELERATOR_PLUGIN.matcher(addOns).find();
   }
 
   /** Returns the join's mode for a query, given the entries of its session. */

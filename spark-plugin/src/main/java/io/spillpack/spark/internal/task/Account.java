@@ -1,7 +1,7 @@
 package io.spillpack.spark.internal.task;
 
 import io.spillpack.Statistics;
-import io.spillpack.frame.Compression;
+import io.spillpack.spark.internal.dryrun.Estimate;
 import io.spillpack.spark.internal.dryrun.TaskSample;
 import io.spillpack.spark.internal.usage.Usage;
 import io.spillpack.stream.internal.SizeEstimator;
@@ -36,9 +36,9 @@ public final class Account {
   }
 
   /** Returns the dry run that the streams share, which the first of them starts. */
-  public synchronized TaskSample dryRun(Compression compression) {
+  public synchronized TaskSample dryRun(Supplier<TaskSample> factory) {
     if (dryRun == null) {
-      dryRun = new TaskSample(compression);
+      dryRun = factory.get();
     }
     return dryRun;
   }
@@ -48,7 +48,7 @@ public final class Account {
     // Bytes with no counterpart on stock Spark, such as a hash join's batches, count as stored.
     long stockBytes = statistics.storedBytes() + saving;
     if (dryRun == null) {
-      return kind.of(statistics, stockBytes, 0, 0);
+      return kind.of(statistics, stockBytes, 0, Estimate.NONE);
     }
     dryRun.end();
     return kind.of(statistics, stockBytes, dryRun.stockBytes(), dryRun.estimate());

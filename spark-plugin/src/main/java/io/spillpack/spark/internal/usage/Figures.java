@@ -12,21 +12,23 @@ public final class Figures {
 
   private Figures() {}
 
-  /** Returns one line with every figure. */
-  public static String summary(Usage usage) {
+  /**
+   * Returns one line. It has no time in the codec, since stock's codec and writer take time too,
+   * and only a run without the plugin can tell how much.
+   */
+  public static String summary(Usage usage, Status status) {
     return String.format(
-        "%s In detail: shuffle %s; spill %s; cache %s; encoding %s, decoding %s; blocks %s; peaks of one task:"
-            + " buffers %s, spills on disk %s; row encoder fall-backs %s",
+        "%s In detail: shuffle %s; spill %s; cache %s; blocks %s; peaks of one task:"
+            + " buffers %s, spills on disk %s; row encoder fall-backs %s. %s",
         saving(usage),
         volume(usage.onDisk(Kind.SHUFFLE)),
         volume(usage.onDisk(Kind.SPILL)),
         volume(usage.cache()),
-        time(usage.get(Usage.ENCODE_NANOS)),
-        time(usage.get(Usage.DECODE_NANOS)),
         blocks(usage),
         bytes(usage.get(Usage.PEAK_BUFFER_BYTES)),
         bytes(usage.get(Usage.PEAK_DISK_BYTES)),
-        usage.get(Usage.FALLBACKS));
+        usage.get(Usage.FALLBACKS),
+        status);
   }
 
   /** Returns a sentence on what Spillpack saved, and one on what it could have in dry runs. */
@@ -38,9 +40,21 @@ public final class Figures {
       return real.stock == 0 ? "There is no estimate of a saving." : saved;
     }
     if (real.saving() == 0) {
-      return comparison("Dry run: Spillpack would have", dryRun, "wrote");
+      return comparison("Dry run: Spillpack would have", dryRun, "wrote") + underZstd(usage);
     }
-    return saved + comparison(" In the stages that were dry runs, it would have", dryRun, "wrote");
+    return saved
+        + comparison(" In the stages that were dry runs, it would have", dryRun, "wrote")
+        + underZstd(usage);
+  }
+
+  private static String underZstd(Usage usage) {
+    Volume zstd = usage.dryRunUnderZstd(Kind.SHUFFLE).plus(usage.dryRunUnderZstd(Kind.SPILL));
+    if (zstd.stock == 0) {
+      return "";
+    }
+    return zstd.saving() <= 0
+        ? " Plain zstd would have saved nothing."
+        : " Plain zstd would have saved an estimated " + percent(zstd) + ".";
   }
 
   private static String comparison(String subject, Volume volume, String stockVerb) {
@@ -69,15 +83,6 @@ public final class Figures {
 
   static String ratio(Volume volume) {
     return volume.stored == 0 ? UNMEASURED : String.format(Locale.ROOT, "%.2f", volume.ratio());
-  }
-
-  static String time(long nanos) {
-    if (nanos == 0) {
-      return UNMEASURED;
-    }
-    return nanos < 1_000_000_000
-        ? String.format(Locale.ROOT, "%.1f ms", nanos / 1e6)
-        : String.format(Locale.ROOT, "%.1f s", nanos / 1e9);
   }
 
   static String blocks(Usage usage) {

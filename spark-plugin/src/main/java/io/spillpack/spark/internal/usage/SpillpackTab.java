@@ -19,9 +19,11 @@ public final class SpillpackTab extends SparkUITab {
   }
 
   /** Adds the tab to a running application. */
-  public static void attach(SparkUI ui, Ledger ledger) {
+  public static void attach(SparkUI ui, Status status, Ledger ledger) {
     UiStore store = new UiStore(ui);
-    attach(ui, () -> UsageHtml.render(ledger.total(), ledger.stages(), store.queriesByStage()));
+    attach(
+        ui,
+        () -> UsageHtml.render(status, ledger.total(), ledger.stages(), store.queriesByStage()));
   }
 
   /** Adds the tab to a replayed application, if that has any of our figures. */
@@ -30,7 +32,7 @@ public final class SpillpackTab extends SparkUITab {
     List<StageUsage> stages = store.stages();
     Usage total = stages.stream().map(stage -> stage.usage).reduce(Usage.NONE, Usage::plus);
     if (total.hasWritten()) {
-      attach(ui, () -> UsageHtml.render(total, stages, store.queriesByStage()));
+      attach(ui, () -> UsageHtml.render(store.status(), total, stages, store.queriesByStage()));
     }
   }
 

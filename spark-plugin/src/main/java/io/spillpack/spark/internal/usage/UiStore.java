@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.spark.sql.execution.ui.SQLExecutionUIData;
+import org.apache.spark.status.ApplicationEnvironmentInfoWrapper;
 import org.apache.spark.status.JobDataWrapper;
 import org.apache.spark.status.StageDataWrapper;
 import org.apache.spark.status.api.v1.AccumulableInfo;
@@ -13,6 +14,7 @@ import org.apache.spark.status.api.v1.StageData;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.util.kvstore.KVStore;
 import org.apache.spark.util.kvstore.KVStoreIterator;
+import scala.Tuple2;
 import scala.collection.Iterator;
 
 /** Reads what Spark keeps for its own pages, on the driver and in the history server alike. */
@@ -38,6 +40,20 @@ final class UiStore {
               (one, other) -> one.attempt > other.attempt ? one : other);
         });
     return List.copyOf(stages.descendingMap().values());
+  }
+
+  Status status() {
+    Map<String, String> settings = new HashMap<>();
+    forEach(
+        ApplicationEnvironmentInfoWrapper.class,
+        environment -> {
+          Iterator<Tuple2<String, String>> all = environment.info().sparkProperties().iterator();
+          while (all.hasNext()) {
+            Tuple2<String, String> setting = all.next();
+            settings.put(setting._1(), setting._2());
+          }
+        });
+    return Status.logged(key -> settings.getOrDefault(key, ""));
   }
 
   /** Returns the SQL query of each stage that has one, as far as Spark still remembers. */

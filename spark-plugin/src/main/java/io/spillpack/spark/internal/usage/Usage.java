@@ -3,6 +3,7 @@ package io.spillpack.spark.internal.usage;
 import io.spillpack.Statistics;
 import io.spillpack.frame.Compression;
 import io.spillpack.internal.settings.Settings;
+import io.spillpack.spark.internal.dryrun.Estimate;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +33,9 @@ public final class Usage implements Serializable {
     /** What Spillpack would have stored of that part. */
     private final String dryRunBytes;
 
+    /** What Spark's own zstd would have stored of it. */
+    private final String dryRunZstdBytes;
+
     /** Not published, since it follows from the others for each stage. */
     private final String dryRunRawBytes;
 
@@ -41,6 +45,7 @@ public final class Usage implements Serializable {
       stockBytes = prefix + "stockBytes";
       dryRunStockBytes = prefix + "dryRunStockBytes";
       dryRunBytes = prefix + "dryRunBytes";
+      dryRunZstdBytes = prefix + "dryRunZstdBytes";
       dryRunRawBytes = prefix + "dryRunRawBytes";
     }
 
@@ -49,16 +54,23 @@ public final class Usage implements Serializable {
      *
      * @param stock what the user's codec wrote or would have written
      * @param dryRunStock the part of that in a dry run
-     * @param dryRun what Spillpack would have stored of that part
+     * @param dryRun what other codecs would have stored of that part
      */
-    public Usage of(Statistics written, long stock, long dryRunStock, long dryRun) {
+    public Usage of(Statistics written, long stock, long dryRunStock, Estimate dryRun) {
       return Usage.of(
           Map.of(
-              rawBytes, written.rawBytes(),
-              storedBytes, written.storedBytes(),
-              stockBytes, stock,
-              dryRunStockBytes, dryRunStock,
-              dryRunBytes, dryRun));
+              rawBytes,
+              written.rawBytes(),
+              storedBytes,
+              written.storedBytes(),
+              stockBytes,
+              stock,
+              dryRunStockBytes,
+              dryRunStock,
+              dryRunBytes,
+              dryRun.spillpackBytes(),
+              dryRunZstdBytes,
+              dryRun.zstdBytes()));
     }
   }
 
@@ -91,8 +103,6 @@ public final class Usage implements Serializable {
 
   static final String CACHE_RAW_BYTES = "other.rawBytes";
   static final String CACHE_STORED_BYTES = "other.storedBytes";
-  static final String ENCODE_NANOS = "encodeNanos";
-  static final String DECODE_NANOS = "decodeNanos";
   static final String PEAK_BUFFER_BYTES = "peakBufferBytes";
   static final String PEAK_DISK_BYTES = "spill.peakDiskBytes";
   static final String FALLBACKS = "fallbacks";
@@ -103,6 +113,8 @@ public final class Usage implements Serializable {
   public static final Usage NONE = new Usage(Map.of());
 
   private static final long serialVersionUID = 1;
+  private static final String ENCODE_NANOS = "encodeNanos";
+  private static final String DECODE_NANOS = "decodeNanos";
   private static final String BLOCKS = "blocks.";
   private static final Set<String> PEAKS = Set.of(PEAK_BUFFER_BYTES, PEAK_DISK_BYTES);
 
@@ -152,7 +164,8 @@ public final class Usage implements Serializable {
               kind.storedBytes,
               kind.stockBytes,
               kind.dryRunStockBytes,
-              kind.dryRunBytes));
+              kind.dryRunBytes,
+              kind.dryRunZstdBytes));
     }
     for (Operator operator : Operator.values()) {
       names.addAll(
@@ -214,6 +227,12 @@ public final class Usage implements Serializable {
   /** Returns the dry runs as Spillpack would have stored them, whose saving could be had. */
   Volume dryRun(Kind kind) {
     return new Volume(get(kind.dryRunRawBytes), get(kind.dryRunBytes), get(kind.dryRunStockBytes));
+  }
+
+  /** Returns the dry runs as Spark's zstd would have stored them, if there is an estimate. */
+  Volume dryRunUnderZstd(Kind kind) {
+    long zstd = get(kind.dryRunZstdBytes);
+    return new Volume(get(kind.dryRunRawBytes), zstd, zstd == 0 ? 0 : get(kind.dryRunStockBytes));
   }
 
   Volume cache() {

@@ -43,11 +43,14 @@ final class UsageHtml {
     this.queries = queries;
   }
 
-  static String render(Usage total, List<StageUsage> all, Map<Integer, UiStore.Query> queries) {
+  static String render(
+      Status status, Usage total, List<StageUsage> all, Map<Integer, UiStore.Query> queries) {
     List<StageUsage> stages =
         all.stream().filter(stage -> stage.usage.hasWritten()).collect(toList());
     UsageHtml page = new UsageHtml(queries);
     page.html.append("<div id='spillpack'>");
+    page.html.append("<p id='spillpack-status'>").append(Utility.escape(status.toString()));
+    page.html.append("</p>");
     page.totals(total);
     if (stages.isEmpty()) {
       page.html.append("<p>No recent stage has shuffled or spilled through Spillpack.</p>");
@@ -79,14 +82,20 @@ final class UsageHtml {
     }
     if (hasDryRun) {
       openTable(
-          "spillpack-dry-run", TABLE, "Dry run", "Your codec", "Spillpack", "Could save", "Raw");
-      volumeRow("Shuffle", total.dryRun(SHUFFLE));
-      volumeRow("Spill", total.dryRun(SPILL));
+          "spillpack-dry-run",
+          TABLE,
+          "Dry run",
+          "Your codec",
+          "Spillpack",
+          "Could save",
+          "Plain zstd",
+          "Zstd could save",
+          "Raw");
+      volumeRow("Shuffle", total.dryRun(SHUFFLE), total.dryRunUnderZstd(SHUFFLE));
+      volumeRow("Spill", total.dryRun(SPILL), total.dryRunUnderZstd(SPILL));
       closeTable();
     }
     openTable("spillpack-work", TABLE, "Work", "Total");
-    figureRow("Encoding time", Figures.time(total.get(Usage.ENCODE_NANOS)));
-    figureRow("Decoding time", Figures.time(total.get(Usage.DECODE_NANOS)));
     figureRow("Blocks by method", Figures.blocks(total));
     figureRow("Peak buffer memory of a task", Figures.bytes(total.get(Usage.PEAK_BUFFER_BYTES)));
     figureRow("Peak spills on disk of a task", Figures.bytes(total.get(Usage.PEAK_DISK_BYTES)));
@@ -95,9 +104,12 @@ final class UsageHtml {
     html.append("</div>");
   }
 
-  private void volumeRow(String label, Volume volume) {
+  private void volumeRow(String label, Volume volume, Volume... alternatives) {
     html.append("<tr><td>").append(label).append("</td>");
     volumeCells(volume);
+    for (Volume alternative : alternatives) {
+      savingCells(alternative);
+    }
     bytesCell(volume.raw);
     html.append("</tr>");
   }
@@ -183,8 +195,6 @@ final class UsageHtml {
         "Spill, your codec",
         "Spill, Spillpack",
         "Spill saved",
-        "Encoding",
-        "Decoding",
         "Peak buffers",
         "Peak spills on disk",
         "Blocks");
@@ -196,9 +206,6 @@ final class UsageHtml {
     openRow(stage);
     volumeCells(stage.usage.real(SHUFFLE));
     volumeCells(stage.usage.real(SPILL));
-    for (String time : List.of(Usage.ENCODE_NANOS, Usage.DECODE_NANOS)) {
-      figureCell(stage.usage.get(time), Figures.time(stage.usage.get(time)));
-    }
     bytesCell(stage.usage.get(Usage.PEAK_BUFFER_BYTES));
     bytesCell(stage.usage.get(Usage.PEAK_DISK_BYTES));
     html.append("<td>").append(Utility.escape(Figures.blocks(stage.usage))).append("</td></tr>");
@@ -256,6 +263,10 @@ final class UsageHtml {
 
   private void volumeCells(Volume volume) {
     bytesCell(volume.stock);
+    savingCells(volume);
+  }
+
+  private void savingCells(Volume volume) {
     bytesCell(volume.stored);
     figureCell(Figures.percentSaved(volume), Figures.percent(volume));
   }

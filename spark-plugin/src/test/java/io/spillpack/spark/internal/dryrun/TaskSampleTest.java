@@ -4,14 +4,17 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.github.luben.zstd.Zstd;
 import io.spillpack.frame.Compression;
 import io.spillpack.frame.internal.BlockObserver;
 import io.spillpack.stream.SpillpackOutputStream;
+import io.spillpack.stream.internal.SizeEstimator;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import net.jpountz.lz4.LZ4BlockOutputStream;
@@ -25,6 +28,10 @@ class TaskSampleTest {
 
   /** Room for two blocks, since a task's second block may fill three quarters of the budget. */
   private static final int TWO_BLOCKS = 3 * SampleBudget.FAIR_SAMPLE;
+
+  private static final SizeEstimator.Codec ZSTD =
+      (source, offset, length) ->
+          Zstd.compress(Arrays.copyOfRange(source, offset, offset + length), 1).length;
 
   private final Random random = new Random(1);
 
@@ -41,7 +48,7 @@ class TaskSampleTest {
       throws IOException {
     Compression compression = Compression.auto().withBlockSize(blockKibibytes << 10);
     SampleBudget budget = new SampleBudget(TWO_BLOCKS);
-    TaskSample sample = new TaskSample(compression, budget);
+    TaskSample sample = new TaskSample(compression, ZSTD, budget);
     List<Partition> partitions = partitions(20, sample, compression);
 
     for (int round = 0; round < rounds; round++) {
@@ -61,12 +68,12 @@ class TaskSampleTest {
     assertThat(sample.stockBytes())
         .isEqualTo(partitions.stream().mapToLong(each -> each.stockFile.size()).sum());
     long truth = partitions.stream().mapToLong(each -> each.ourFile.size()).sum();
-    assertThat(sample.estimate()).as(name).isCloseTo(truth, withinPercentage(5));
+    assertThat(sample.estimate().spillpackBytes()).as(name).isCloseTo(truth, withinPercentage(5));
   }
 
   @Test
   void streamsThatAreFilledInTurnAreFollowedInTurn() throws IOException {
-    TaskSample sample = new TaskSample(Compression.auto(), new SampleBudget(TWO_BLOCKS));
+    TaskSample sample = new TaskSample(Compression.auto(), ZSTD, new SampleBudget(TWO_BLOCKS));
     List<Partition> partitions = partitions(20, sample, Compression.auto());
     for (int index = 0; index < partitions.size(); index++) {
       for (int write = 0; write < 30; write++) {
@@ -77,13 +84,13 @@ class TaskSampleTest {
       partition.close();
     }
     long truth = partitions.stream().mapToLong(each -> each.ourFile.size()).sum();
-    assertThat(sample.estimate()).isCloseTo(truth, withinPercentage(5));
+    assertThat(sample.estimate().spillpackBytes()).isCloseTo(truth, withinPercentage(5));
   }
 
   @Test
   void streamsThatAreNeverClosedHoldNothingAfterTheirTask() throws IOException {
     SampleBudget budget = new SampleBudget(TWO_BLOCKS);
-    TaskSample sample = new TaskSample(Compression.auto(), budget);
+    TaskSample sample = new TaskSample(Compression.auto(), ZSTD, budget);
     Partition partition = new Partition(sample, Compression.auto());
     partition.write(rows(100));
     assertThat(budget.used()).isPositive();
@@ -95,7 +102,7 @@ class TaskSampleTest {
 
   @Test
   void withNoMemoryNoSavingIsClaimed() throws IOException {
-    assertClaimsNoSaving(new TaskSample(Compression.auto(), new SampleBudget(0)));
+    assertClaimsNoSaving(new TaskSample(Compression.auto(), ZSTD, new SampleBudget(0)));
   }
 
   @Test
@@ -105,7 +112,7 @@ class TaskSampleTest {
           throw new OutOfMemoryError("on purpose");
         };
     SampleBudget budget = new SampleBudget(TWO_BLOCKS);
-    assertClaimsNoSaving(new TaskSample(failing.watch(Compression.auto()), budget));
+    assertClaimsNoSaving(new TaskSample(failing.watch(Compression.auto()), ZSTD, budget));
     assertThat(budget.used()).isZero();
   }
 
@@ -115,7 +122,8 @@ class TaskSampleTest {
       partition.write(rows(100));
     }
     partition.close();
-    assertThat(sample.estimate()).isEqualTo(partition.stockFile.size());
+    assertThat(sample.estimate().zstdBytes()).isEqualTo(partition.stockFile.size());
+    assertThat(sample.estimate().spillpackBytes()).isEqualTo(partition.stockFile.size());
   }
 
   private static List<Partition> partitions(int count, TaskSample sample, Compression compression) {

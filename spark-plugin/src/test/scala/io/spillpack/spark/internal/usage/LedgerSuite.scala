@@ -1,17 +1,18 @@
 package io.spillpack.spark.internal.usage
 
-import io.spillpack.internal.count.Counters
 import scala.jdk.CollectionConverters._
 
 import io.spillpack.Statistics
+import io.spillpack.internal.count.Counters
 import io.spillpack.spark.SparkSuite
+import io.spillpack.spark.internal.dryrun.Estimate
 
 /** The driver's account, fed by hand. */
 class LedgerSuite extends SparkSuite {
   private def task(stage: Int, partition: Int, bytes: Int): TaskUsage = {
     val shuffle = new Statistics
     Counters.of(shuffle).countEncoded("lz4", bytes, bytes, 1)
-    val usage = Usage.Kind.SHUFFLE.of(shuffle, 0, 0, 0).plus(Usage.measured(shuffle, new Statistics, bytes.toLong))
+    val usage = Usage.Kind.SHUFFLE.of(shuffle, 0, 0, Estimate.NONE).plus(Usage.measured(shuffle, new Statistics, bytes.toLong))
     new TaskUsage(stage, partition, usage)
   }
 

@@ -1,0 +1,63 @@
+package io.spillpack.spark.internal.hook;
+
+import io.spillpack.frame.Compression;
+import io.spillpack.internal.settings.Settings;
+import io.spillpack.spark.internal.SparkInternals;
+import io.spillpack.spark.internal.SparkInternals.Fit;
+import io.spillpack.spark.internal.join.JoinMode;
+import io.spillpack.spark.internal.plan.PlanExtension;
+import io.spillpack.spark.internal.task.SparkSettings;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.SparkConf;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
+
+/** Says what is on as an application starts, by its settings and by what this Spark allows. */
+final class Features {
+  private static final String SPARKS = "Spark's";
+
+  private Features() {}
+
+  static String describe(SparkConf conf, String sparkVersion) {
+    Settings settings = SparkSettings.of(conf).application();
+    if (!settings.isEnabled()) {
+      return "nothing, unless a session enables it";
+    }
+    if (settings.isDryRun()) {
+      return "a dry run, which changes nothing";
+    }
+    boolean hasOperators = PlanExtension.hasOperatorsFor(conf, sparkVersion);
+    JoinMode join = hasOperators ? JoinMode.of(settings) : JoinMode.OFF;
+    return String.format(
+        "shuffle %s, spills %s, sort %s, hash join %s",
+        shuffle(conf, settings),
+        SparkInternals.fit() == Fit.NOTHING ? SPARKS : codec(settings.spillCompression()),
+        hasOperators && SparkSettings.replacesSorts(settings) ? "on" : "off",
+        join.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** Goes by the setting, since Spark 4 has no shuffle manager yet when it starts its plugins. */
+  private static boolean namesSparksManager(SparkConf conf) {
+    String manager = conf.get("spark.shuffle.manager", "sort").strip();
+    return manager.matches("(?i)(tungsten-)?sort")
+        || manager.equals(SortShuffleManager.class.getName());
+  }
+
+  private static String shuffle(SparkConf conf, Settings settings) {
+    if (!namesSparksManager(conf)) {
+      return "by another engine";
+    }
+    boolean isOurs =
+        SparkInternals.fit() == Fit.CODEC_AND_SHUFFLE && !isOff(conf, "spark.shuffle.compress");
+    return isOurs ? codec(settings.shuffleCompression()) : SPARKS;
+  }
+
+  /** Spark allows spaces around the value, and SparkConf.getBoolean does not. */
+  static boolean isOff(SparkConf conf, String key) {
+    return conf.get(key, "true").strip().equalsIgnoreCase("false");
+  }
+
+  private static String codec(Optional<Compression> compression) {
+    return compression.map(ours -> "with codec " + ours.codec()).orElse(SPARKS);
+  }
+}
