@@ -49,6 +49,13 @@
       <version>1.2.0</version>
     </dependency>
     <dependency>
+      <!-- Only the helper that runs in the user's Spark needs it, and finds it there. -->
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>3.3.4</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>

@@ -7,7 +7,8 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * For it/report.sh: runs one spilling query in several applications, which leave their event
- * logs in DIRECTORY/logs, each in another form.
+ * logs in DIRECTORY/logs, each in another form. Then it runs one job with and without the plugin,
+ * and logs that to the HDFS at URL.
  */
 public final class LeaveEventLogs {
   private static final String QUERY =
@@ -29,7 +30,21 @@ public final class LeaveEventLogs {
   }
 
   public static void main(String[] arguments) throws Exception {
-    new LeaveEventLogs(Path.of(arguments[0])).runAll();
+    LeaveEventLogs logs = new LeaveEventLogs(Path.of(arguments[0]));
+    logs.runAll();
+    logs.runNightly("before", arguments[1], "");
+    logs.runNightly("after", arguments[1], PLUGIN);
+  }
+
+  private void runNightly(String run, String hdfs, String plugins) throws IOException {
+    Map<String, Object> settings =
+        Map.of("spark.eventLog.dir", hdfs + "/spark%20logs", "spark.plugins", plugins, "spark.sql.adaptive.enabled", true);
+    try (SparkSession spark = start("nightly", "zstd", run.equals("after"), settings)) {
+      spark.sparkContext().setJobDescription("store");
+      spark.sql(QUERY).write().parquet(directory.resolve(run).toString());
+      spark.sparkContext().setJobDescription("count");
+      spark.sql(QUERY).count();
+    }
   }
 
   private void runAll() throws Exception {

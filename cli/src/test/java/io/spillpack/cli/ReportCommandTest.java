@@ -50,7 +50,7 @@ class ReportCommandTest extends CommandTest {
   }
 
   @Test
-  void ranksBySavingAndListsTheOthersByWhatTheyWrote() throws IOException {
+  void withNoTimesInTheLogsItRanksByBytes() throws IOException {
     log("1", start("on") + task(0, ON) + END);
     log("2", start("stock") + task(0, Map.of()) + task(1, Map.of()) + END);
     log("3", start("dry") + task(0, DRY_RUN) + END);
@@ -59,11 +59,17 @@ class ReportCommandTest extends CommandTest {
     assertThat(run("report", directory).succeeded().text())
         .startsWith(
             """
-            application  name   Spillpack    shuffle   spill   stock  saved  share  could save  share
-            app-dry      dry    dry run         70 B  5.0 kB  5.1 kB      -      -      4.0 kB    79%
-            app-on       on     on             400 B    30 B  1.0 kB  600 B    58%           -      -
-            app-stock    stock  no figures     140 B    60 B       -      -      -           -      -
-            app-old      old    no estimate     70 B    30 B       -      -      -           -      -
+            job    latest run   runs  task time  writes  waits  sorts  ~time to gain  written       ~saved   ~could save  ~zstd could
+            dry    dry run         1          -       -      -      -              -   5.1 kB            -  4.0 kB (79%)            -
+            on     on              1          -       -      -      -              -    430 B  600 B (58%)             -            -
+            stock  no figures      1          -       -      -      -              -    200 B            -             -            -
+            old    no estimate     1          -       -      -      -              -    100 B            -             -            -
+
+            application  name   user  start, UTC  Spark  Spillpack  status       task time  shuffle   spill  peak memory  fallbacks
+            app-dry      dry    -     -           -      -          dry run              -     70 B  5.0 kB            -          0
+            app-on       on     -     -           -      -          on                   -    400 B    30 B            -          0
+            app-stock    stock  -     -           -      -          no figures           -    140 B    60 B            -          -
+            app-old      old    -     -           -      -          no estimate          -     70 B    30 B            -          0
 
             Spillpack saved an estimated 600 B in 1 application.
             Spillpack would save an estimated 4.0 kB in 1 dry run.
@@ -88,7 +94,7 @@ class ReportCommandTest extends CommandTest {
     assertThat(applications(report).get(0).get("mode").getAsString()).isEqualTo("partly dry run");
     assertThat(applications(report).get(0).get("realSavedBytes").getAsInt()).isEqualTo(600);
     assertThat(applications(report).get(0).get("dryRunSavedBytes").getAsInt()).isEqualTo(100);
-    assertThat(run("report", log).text()).containsPattern("600 B +31% +100 B +5%");
+    assertThat(run("report", log).text()).containsPattern("600 B \\(31%\\) +100 B \\(5%\\)");
   }
 
   @Test
@@ -236,7 +242,8 @@ class ReportCommandTest extends CommandTest {
   void withNoSoundLogItFails() {
     run("report", directory).failed(3, "found no sound Spark event log");
     run("report", directory.resolve("missing")).failed(3, "missing: No such file");
-    run("report", "hdfs://namenode/spark-logs").failed(3, "hdfs://", "copy");
+    run("report", "--spark-home", directory, "hdfs:///logs")
+        .failed(3, "hdfs:///logs", "SPARK_HOME");
   }
 
   @Test

@@ -56,6 +56,10 @@ public final class Input extends InputStream {
     }
   }
 
+  public static Input of(String name, InputStream source) {
+    return new Input(name, 0, source);
+  }
+
   public static Input of(byte[] bytes) {
     return new Input("memory", bytes.length, new ByteArrayInputStream(bytes));
   }

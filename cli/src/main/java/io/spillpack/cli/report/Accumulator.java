@@ -2,7 +2,7 @@ package io.spillpack.cli.report;
 
 import org.jspecify.annotations.Nullable;
 
-/** The accumulators that {@code report} reads. docs/spark.md defines the plugin's. */
+/** The accumulators that {@code report} reads. docs/monitoring.md defines the plugin's. */
 enum Accumulator {
   SPARK_SHUFFLE("internal.metrics.shuffle.write.bytesWritten"),
   SPARK_SPILL("internal.metrics.diskBytesSpilled"),
@@ -10,10 +10,14 @@ enum Accumulator {
   SHUFFLE_STOCK("spillpack.shuffle.stockBytes"),
   SHUFFLE_DRY_RUN_STOCK("spillpack.shuffle.dryRunStockBytes"),
   SHUFFLE_DRY_RUN("spillpack.shuffle.dryRunBytes"),
+  SHUFFLE_DRY_RUN_ZSTD("spillpack.shuffle.dryRunZstdBytes"),
   SPILL_STORED("spillpack.spill.storedBytes"),
   SPILL_STOCK("spillpack.spill.stockBytes"),
   SPILL_DRY_RUN_STOCK("spillpack.spill.dryRunStockBytes"),
-  SPILL_DRY_RUN("spillpack.spill.dryRunBytes");
+  SPILL_DRY_RUN("spillpack.spill.dryRunBytes"),
+  SPILL_DRY_RUN_ZSTD("spillpack.spill.dryRunZstdBytes"),
+  FALLBACKS("spillpack.fallbacks"),
+  PEAK_BUFFERS("spillpack.peakBufferBytes");
 
   private static final Accumulator[] ALL = values();
 

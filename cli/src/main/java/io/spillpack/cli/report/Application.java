@@ -1,18 +1,16 @@
 package io.spillpack.cli.report;
 
-import java.nio.file.Path;
-import java.util.EnumMap;
+import io.spillpack.cli.report.Work.Metric;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What one Spark application wrote and saved, added up from the events of its log. */
+/** One run of a job: what a Spark application did and saved, from the events of its log. */
 final class Application {
-  /** A stage that runs again after this many others have run is counted twice. */
-  private static final int REMEMBERED_STAGES = 10_000;
-
-  /** What Spillpack did in an application. */
+  /** What the plugin's figures say that Spillpack did. */
   enum Mode {
     ON("on"),
     DRY_RUN("dry run"),
@@ -31,79 +29,89 @@ final class Application {
     }
   }
 
-  final Path log;
+  final String log;
 
   /** Whether the history server has dropped the events of finished jobs from the log. */
   final boolean compacted;
 
+  final Work work = new Work();
+  final Savings savings = new Savings();
+  final @Nullable Queries queries;
+
   String id;
   String attempt = "";
   String name = "";
+  String user = "";
+  String sparkVersion = "";
+  @Nullable Setup setup;
+  @Nullable Instant start;
+  @Nullable Long millis;
+  boolean started;
   boolean ended;
 
-  private final Map<Accumulator, Long> totals = new EnumMap<>(Accumulator.class);
+  /** The part of the work that Spillpack's shuffle and sort could speed up. */
+  private final Work ofSql = new Work();
 
-  /** The highest value so far of each figure, by stage, the least recently seen first. */
-  private final Map<Long, Map<Accumulator, Long>> stages = new LinkedHashMap<>(16, 0.75f, true);
+  /** The query of each stage of the latest jobs, the oldest first. */
+  private final Map<Long, String> queryOfStage = new LinkedHashMap<>();
 
   /** Spark's id with the time of the start, since two clusters can give out the same id. */
   private @Nullable List<String> identity;
 
   private long events;
   private long pieces;
-  private boolean hasTasks;
-  private long taskShuffleBytes;
-  private long taskSpillBytes;
-  private long savedBytes;
-  private long dryRunSavedBytes;
 
-  Application(Path log, boolean compacted) {
+  Application(String log, boolean compacted, boolean keepsQueries) {
     this.log = log;
     this.compacted = compacted;
-    this.id = String.valueOf(log.getFileName()).replaceFirst("^eventlog_v2_|\\..*", "");
+    this.queries = keepsQueries ? new Queries() : null;
+    this.id = LogFile.nameOf(log).replaceAll("^eventlog_v2_|\\..*", "");
   }
 
   void add(Event event) throws Event.Unusable {
-    switch (event.text(Event.TYPE)) {
-      case "SparkListenerApplicationStart":
-        name = event.text(Event.NAME);
-        id = event.text(Event.ID).isEmpty() ? id : event.text(Event.ID);
-        attempt = event.text(Event.ATTEMPT);
-        if (!event.text(Event.ID).isEmpty()) {
-          identity = List.of(id, attempt, name, event.text(Event.TIME));
-        }
+    switch (event.type()) {
+      case "SparkListenerLogStart":
+        sparkVersion = event.text(Field.SPARK_VERSION);
         break;
       case "DBCEventLoggingListenerMetadata":
-        if (event.hasNumber(Event.PIECE) && event.number(Event.PIECE) != pieces++) {
-          throw new Event.Unusable(
-              "piece " + event.number(Event.PIECE) + " starts where " + (pieces - 1) + " is due");
-        }
+        addPiece(event);
+        break;
+      case "SparkListenerEnvironmentUpdate":
+        setup = new Setup(event);
+        break;
+      case "SparkListenerApplicationStart":
+        addStart(event);
         break;
       case "SparkListenerApplicationEnd":
         ended = true;
+        if (start != null && event.has(Field.TIME)) {
+          millis = event.number(Field.TIME) - start.toEpochMilli();
+        }
+        break;
+      case "SparkListenerJobStart":
+        addJob(event);
         break;
       case "SparkListenerTaskEnd":
-        if (event.text(Event.REASON).equals("Success")) {
-          if (event.hasNumber(Event.SHUFFLE_BYTES) || event.hasNumber(Event.SPILL_BYTES)) {
-            hasTasks = true;
-            taskShuffleBytes += event.number(Event.SHUFFLE_BYTES);
-            taskSpillBytes += event.number(Event.SPILL_BYTES);
-          }
-          addFigures(event);
+        if (event.text(Field.REASON).equals("Success")) {
+          addTask(event);
         }
         break;
       case "SparkListenerStageCompleted":
-        addFigures(event);
+        savings.add(event.number(Field.STAGE), event.figures);
         break;
       default:
         break;
+    }
+    if (queries != null) {
+      queries.add(event);
     }
     events++;
   }
 
   /** Frees what only further events would need, so that a fleet's logs fit into memory. */
   void forgetStages() {
-    stages.clear();
+    savings.forgetStages();
+    queryOfStage.clear();
   }
 
   boolean hasEvents() {
@@ -121,117 +129,143 @@ final class Application {
     return whole == (other.ended && !other.compacted) ? events > other.events : whole;
   }
 
+  String idWithAttempt() {
+    return attempt.isEmpty() ? id : id + "_" + attempt;
+  }
+
   Mode mode() {
-    if (has(Accumulator.SHUFFLE_DRY_RUN, Accumulator.SPILL_DRY_RUN)) {
-      return savedBytes == 0 ? Mode.DRY_RUN : Mode.PARTLY_DRY_RUN;
+    if (savings.has(Accumulator.SHUFFLE_DRY_RUN, Accumulator.SPILL_DRY_RUN)) {
+      return savings.real() == 0 ? Mode.DRY_RUN : Mode.PARTLY_DRY_RUN;
     }
     if (hasEstimate()) {
       return Mode.ON;
     }
-    return has(Accumulator.SHUFFLE_STORED, Accumulator.SPILL_STORED)
+    return savings.has(Accumulator.SHUFFLE_STORED, Accumulator.SPILL_STORED)
         ? Mode.NO_ESTIMATE
         : Mode.NO_FIGURES;
   }
 
+  /** Returns the mode, or why there are no figures, and whether the shuffle was Spark's. */
+  String status() {
+    String status =
+        mode() == Mode.NO_FIGURES && setup != null ? setup.causeOfNoFigures() : mode().label;
+    return hasOtherEngine() ? status + ", another engine" : status;
+  }
+
   boolean hasEstimate() {
-    return has(Accumulator.SHUFFLE_STOCK, Accumulator.SPILL_STOCK);
+    return savings.has(Accumulator.SHUFFLE_STOCK, Accumulator.SPILL_STOCK);
   }
 
   long shuffleBytes() {
-    return written(Accumulator.SHUFFLE_STORED, Accumulator.SPARK_SHUFFLE, taskShuffleBytes);
+    return written(Accumulator.SHUFFLE_STORED, Metric.SHUFFLE_BYTES, Accumulator.SPARK_SHUFFLE);
   }
 
   long spillBytes() {
-    return written(Accumulator.SPILL_STORED, Accumulator.SPARK_SPILL, taskSpillBytes);
+    return written(Accumulator.SPILL_STORED, Metric.SPILL_BYTES, Accumulator.SPARK_SPILL);
+  }
+
+  long writtenBytes() {
+    return shuffleBytes() + spillBytes();
   }
 
   /** Returns the shuffle and spill bytes under the user's own codec. */
   long stockBytes() {
-    return shuffleBytes() + spillBytes() + savedBytes;
+    return writtenBytes() + savings.real();
   }
 
-  /** Returns the shuffle and spill bytes that Spillpack stored, or in a dry run would have. */
-  long spillpackBytes() {
-    return shuffleBytes() + spillBytes() - dryRunSavedBytes;
+  /** Returns null unless Spillpack wrote some of the data. */
+  @Nullable Long savedBytes() {
+    return mode() == Mode.ON || mode() == Mode.PARTLY_DRY_RUN ? savings.real() : null;
   }
 
-  /** Returns what Spillpack saved in the stages that it wrote. */
-  long savedBytes() {
-    return savedBytes;
+  /** Returns null unless some of it was a dry run. */
+  @Nullable Long savableBytes() {
+    return mode() == Mode.DRY_RUN || mode() == Mode.PARTLY_DRY_RUN ? savings.ofDryRuns() : null;
   }
 
-  /** Returns what it would have saved in the stages that were dry runs. */
-  long dryRunSavedBytes() {
-    return dryRunSavedBytes;
+  /** Returns null if the plugin counted nothing. It leaves out a figure of zero. */
+  @Nullable Long pluginsFigure(Accumulator figure) {
+    return mode() == Mode.NO_FIGURES ? null : Objects.requireNonNullElse(savings.total(figure), 0L);
   }
 
-  /** Returns both savings together. */
-  long saving() {
-    return savedBytes + dryRunSavedBytes;
+  /** Returns an estimate of the task time to gain, or null if Spillpack is on or cannot help. */
+  @Nullable Long gainMillis() {
+    if (work.get(Metric.TASK_TIME) == null || hasOtherEngine() || mode() == Mode.ON) {
+      return null;
+    }
+    double stillStock =
+        mode() == Mode.PARTLY_DRY_RUN
+            ? (double) savings.writtenByDryRuns() / (double) stockBytes()
+            : 1;
+    double bytesSaved =
+        savings.writtenByDryRuns() == 0
+            ? TimeGain.USUAL_SHARE_OF_BYTES
+            : (double) savings.ofDryRuns() / (double) savings.writtenByDryRuns();
+    return Math.round(
+        stillStock
+            * TimeGain.of(
+                sqlMillis(Metric.TASK_TIME),
+                sqlMillis(Metric.SHUFFLE_WRITE_TIME),
+                sqlMillis(Metric.FETCH_WAIT_TIME),
+                sqlMillis(Metric.SORT_TIME),
+                bytesSaved));
+  }
+
+  private double sqlMillis(Metric time) {
+    return (double) Objects.requireNonNullElse(ofSql.millis(time), 0L);
+  }
+
+  private boolean hasOtherEngine() {
+    return setup != null && setup.shuffleManager != null;
   }
 
   /** The plugin's own count matches its estimates. Spark's serves where the plugin saw nothing. */
-  private long written(Accumulator stored, Accumulator byStages, long byTasks) {
-    return totals.getOrDefault(stored, hasTasks ? byTasks : totals.getOrDefault(byStages, 0L));
+  private long written(Accumulator stored, Metric byTasks, Accumulator byStages) {
+    Long bytes = savings.total(stored);
+    bytes = bytes == null ? work.get(byTasks) : bytes;
+    return bytes == null ? Objects.requireNonNullElse(savings.total(byStages), 0L) : bytes;
   }
 
-  private boolean has(Accumulator shuffle, Accumulator spill) {
-    return totals.containsKey(shuffle) || totals.containsKey(spill);
-  }
-
-  /**
-   * Each task and each attempt of a stage repeats the stage's running total, so only growth counts.
-   * Reading the tasks too gives figures for a stage that is still running.
-   */
-  private void addFigures(Event event) throws Event.Unusable {
-    Map<Accumulator, Long> stage =
-        stages.computeIfAbsent(
-            event.number(Event.STAGE), unused -> new EnumMap<>(Accumulator.class));
-    countSavings(stage, -1);
-    event.figures.forEach(
-        (figure, value) -> {
-          long growth = value - stage.getOrDefault(figure, 0L);
-          if (growth > 0) {
-            stage.put(figure, value);
-            totals.merge(figure, growth, Long::sum);
-          }
-        });
-    countSavings(stage, 1);
-    if (stages.size() > REMEMBERED_STAGES) {
-      stages.remove(stages.keySet().iterator().next());
+  private void addPiece(Event event) throws Event.Unusable {
+    sparkVersion = event.text(Field.SPARK_VERSION);
+    if (event.has(Field.PIECE) && event.number(Field.PIECE) != pieces++) {
+      throw new Event.Unusable(
+          "piece " + event.number(Field.PIECE) + " starts where " + (pieces - 1) + " is due");
     }
   }
 
-  /** Adds a stage's savings to the totals, or with a sign of -1 takes them out again. */
-  private void countSavings(Map<Accumulator, Long> stage, int sign) {
-    countSaving(
-        stage.get(Accumulator.SHUFFLE_STOCK),
-        stage.get(Accumulator.SHUFFLE_STORED),
-        stage.get(Accumulator.SHUFFLE_DRY_RUN_STOCK),
-        stage.get(Accumulator.SHUFFLE_DRY_RUN),
-        sign);
-    countSaving(
-        stage.get(Accumulator.SPILL_STOCK),
-        stage.get(Accumulator.SPILL_STORED),
-        stage.get(Accumulator.SPILL_DRY_RUN_STOCK),
-        stage.get(Accumulator.SPILL_DRY_RUN),
-        sign);
+  private void addStart(Event event) throws Event.Unusable {
+    started = true;
+    name = event.text(Field.NAME);
+    attempt = event.text(Field.ATTEMPT);
+    user = event.text(Field.USER);
+    start = event.has(Field.TIME) ? Instant.ofEpochMilli(event.number(Field.TIME)) : null;
+    if (!event.text(Field.ID).isEmpty()) {
+      id = event.text(Field.ID);
+      identity = List.of(id, attempt, name, event.text(Field.TIME));
+    }
   }
 
-  private void countSaving(
-      @Nullable Long stock,
-      @Nullable Long stored,
-      @Nullable Long dryRunStock,
-      @Nullable Long dryRun,
-      int sign) {
-    if (stock == null || stored == null) {
-      return;
+  private void addJob(Event event) {
+    for (long stage : event.stages) {
+      queryOfStage.put(stage, event.setting(Setup.QUERY_KEY));
+      if (queryOfStage.size() > Savings.REMEMBERED_STAGES) {
+        queryOfStage.remove(queryOfStage.keySet().iterator().next());
+      }
     }
-    // What dry runs wrote is in both of these, and so adds nothing here.
-    savedBytes += sign * (stock - stored);
-    if (dryRun != null) {
-      // In the logs of release 0.2.0, a stage is a dry run as a whole or not at all.
-      dryRunSavedBytes += sign * ((dryRunStock == null ? stock : dryRunStock) - dryRun);
+  }
+
+  private void addTask(Event event) throws Event.Unusable {
+    Work task = Work.ofTask(event);
+    long stage = event.number(Field.STAGE);
+    String query = queryOfStage.get(stage);
+    work.add(task);
+    savings.add(stage, event.figures);
+    if (!Queries.OUTSIDE_SQL.equals(query)) {
+      ofSql.add(task);
+    }
+    if (queries != null) {
+      queries.addTask(query == null ? Queries.OUTSIDE_SQL : query, task);
     }
   }
 }

@@ -9,7 +9,6 @@ import com.ning.compress.lzf.util.ChunkDecoderFactory;
 import io.spillpack.cli.formats.Format;
 import io.spillpack.cli.io.FileFailure;
 import io.spillpack.cli.io.Input;
-import io.spillpack.cli.io.StandardStreams;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,9 +41,9 @@ final class EventLog {
   private static final String COMPACTED = ".compact";
 
   /** The file, or the directory of a rolling log. */
-  final Path path;
+  final String path;
 
-  private final NavigableMap<Long, Path> files = new TreeMap<>();
+  private final NavigableMap<Long, LogFile> files = new TreeMap<>();
   private boolean inProgress;
 
   /** Whether the keys of the files are their dates. Otherwise they count from one. */
@@ -54,12 +54,12 @@ final class EventLog {
 
   private boolean compacted;
 
-  private EventLog(Path path) {
+  private EventLog(String path) {
     this.path = path;
   }
 
-  static boolean isPartOfRollingLog(Path file) {
-    String name = String.valueOf(file.getFileName());
+  static boolean isPartOfRollingLog(String path) {
+    String name = LogFile.nameOf(path);
     return Stream.of(ROLLED, STATUS, DATABRICKS).anyMatch(part -> part.matcher(name).matches());
   }
 
@@ -75,13 +75,9 @@ final class EventLog {
     }
   }
 
-  /**
-   * Adds a file to the log that it belongs to, which is new unless it is a rolling one.
-   *
-   * @param shown the path by which the user knows the file, which differs within an archive
-   */
-  static void collect(Path file, Path shown, Map<Path, EventLog> logs) {
-    String name = String.valueOf(file.getFileName());
+  /** Adds a file to the log that it belongs to, which is new unless it is a rolling one. */
+  static void collect(LogFile file, Map<String, EventLog> logs) {
+    String name = file.name();
     if (name.endsWith(COMPACTED + IN_PROGRESS)) {
       // Until a compaction is whole, the files that it will replace are all still there.
       return;
@@ -91,49 +87,54 @@ final class EventLog {
     Matcher databricks = DATABRICKS.matcher(name);
     EventLog log;
     if (rolled.matches()) {
-      log = rolling(shown, "events_" + rolled.group(2), logs);
+      log = rolling(file, "events_" + rolled.group(2), logs);
       log.add(Long.parseLong(rolled.group(1)), file);
     } else if (status.matches()) {
-      log = rolling(shown, "events_" + status.group(1), logs);
+      log = rolling(file, "events_" + status.group(1), logs);
     } else if (databricks.matches()) {
       String date = databricks.group(1);
-      log = rolling(shown, "eventlog", logs);
+      log = rolling(file, "eventlog", logs);
       log.dated = true;
       log.inProgress |= date == null;
       log.add(date == null ? Long.MAX_VALUE : Long.parseLong(date.replace("-", "")), file);
     } else {
-      log = logs.computeIfAbsent(shown.toAbsolutePath().normalize(), unused -> new EventLog(shown));
+      log = logs.computeIfAbsent(file.canonical, unused -> new EventLog(file.shown));
       log.add(1, file);
     }
     log.inProgress |= name.endsWith(IN_PROGRESS);
   }
 
-  private static EventLog rolling(Path file, String key, Map<Path, EventLog> logs) {
-    Path directory = file.getParent() == null ? Path.of(".") : file.getParent();
+  private static EventLog rolling(LogFile file, String key, Map<String, EventLog> logs) {
     return logs.computeIfAbsent(
-        file.toAbsolutePath().normalize().resolveSibling(key), unused -> new EventLog(directory));
+        LogFile.directoryOf(file.canonical) + "/" + key,
+        unused -> new EventLog(LogFile.directoryOf(file.shown)));
   }
 
-  /** Reads every event, one at a time. */
-  Application read(StandardStreams streams, Runnable onEvent) throws IOException {
-    Application application = new Application(path, compacted);
+  Application newApplication(boolean keepsQueries) {
+    return new Application(path, compacted, keepsQueries);
+  }
+
+  /** Gives the application one event at a time, and asks after each whether to go on. */
+  void read(Application application, BooleanSupplier goesOn) throws IOException {
     long expected = first;
-    for (Map.Entry<Long, Path> file : files.tailMap(first, true).entrySet()) {
+    for (Map.Entry<Long, LogFile> file : files.tailMap(first, true).entrySet()) {
       if (!dated && file.getKey() != expected++) {
         throw new IOException("its file events_" + (expected - 1) + " is missing");
       }
-      try (Input input = Input.open(file.getValue(), streams)) {
-        read(input, inProgress && file.getKey().equals(files.lastKey()), application, onEvent);
+      try (Input input = file.getValue().opener.open()) {
+        if (!read(
+            input, inProgress && file.getKey().equals(files.lastKey()), application, goesOn)) {
+          return;
+        }
       }
     }
     if (!application.hasEvents() && !inProgress) {
       throw new IOException("it holds no events");
     }
-    return application;
   }
 
-  private void add(long number, Path file) {
-    if (file.toString().endsWith(COMPACTED)) {
+  private void add(long number, LogFile file) {
+    if (file.name().endsWith(COMPACTED)) {
       files.put(number, file);
       first = Math.max(first, number);
       compacted = true;
@@ -142,12 +143,16 @@ final class EventLog {
     }
   }
 
-  /** A file that is {@code growing} may end anywhere, even within a block of its codec. */
-  private void read(Input input, boolean growing, Application application, Runnable onEvent)
+  /**
+   * A file that is {@code growing} may end anywhere, even within a block of its codec. Returns
+   * false if the rest of the log is not wanted.
+   */
+  private boolean read(
+      Input input, boolean growing, Application application, BooleanSupplier goesOn)
       throws IOException {
     if (new String(input.peek(ZIP_MAGIC.length()), ISO_8859_1).equals(ZIP_MAGIC)) {
       throw new IOException(
-          "it is a zip in a pipe or in another zip; save it as a file of its own");
+          "it is a zip in a pipe, in another zip or behind a URL; save it as a local file");
     }
     long line = 1;
     boolean inWholeLine = false;
@@ -159,13 +164,16 @@ final class EventLog {
           inWholeLine = lines.skipToLineBreak();
           throw failure;
         }
-        onEvent.run();
+        if (!goesOn.getAsBoolean()) {
+          return false;
+        }
       }
+      return true;
     } catch (FileFailure unreadable) {
       throw unreadable;
     } catch (IOException | RuntimeException | SnappyError failure) {
       if (growing && input.isExhausted() && !inWholeLine) {
-        return;
+        return true;
       }
       String place = files.size() > 1 ? " of " + input.name() : "";
       if (failure instanceof Event.Unusable) {

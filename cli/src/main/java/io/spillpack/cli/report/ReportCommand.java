@@ -2,151 +2,147 @@ package io.spillpack.cli.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.spillpack.cli.io.FileFinder;
 import io.spillpack.cli.io.Output;
-import io.spillpack.cli.io.Progress;
 import io.spillpack.cli.io.StandardStreams;
+import io.spillpack.cli.options.Converters;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.ProviderNotFoundException;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-/** Ranks Spark applications by what their event logs say that Spillpack saved. */
+/** Says from event logs which Spark jobs have most to gain, or what one job has gained. */
 @Command(
     name = "report",
-    description = "Ranks Spark applications by the bytes saved, from their event logs.")
+    description = "Ranks Spark jobs by what they have to gain, or compares two runs of one.")
 public final class ReportCommand implements Callable<Integer> {
   private final StandardStreams streams;
-  private final Progress progress;
-  private final Map<Path, EventLog> logs = new TreeMap<>();
-  private final Set<Path> zips = new TreeSet<>();
-  private final Map<Object, Application> applications = new LinkedHashMap<>();
-  private final Map<Path, String> skipped = new TreeMap<>();
+
+  @Spec private @Nullable CommandSpec command;
 
   @Parameters(
       paramLabel = "PATH",
-      arity = "1..*",
-      description = "Event logs, directories to search for them, or - for standard input.")
+      description = "Event logs or directories of them, as paths or URLs, or - for standard input.")
   private List<String> paths = new ArrayList<>();
+
+  @Option(
+      names = "--since",
+      paramLabel = "WHEN",
+      converter = Since.class,
+      description = "Take only runs that started since then, such as 7d or 2026-01-31.")
+  private @Nullable Instant since;
+
+  @Option(
+      names = "--top",
+      paramLabel = "N",
+      converter = Converters.Count.class,
+      description = "List only the first N jobs.")
+  private int top = Integer.MAX_VALUE;
+
+  @Option(
+      names = "--before",
+      paramLabel = "RUN",
+      description = "Compare this run with another: its log, or with a PATH its application's id.")
+  private @Nullable String before;
+
+  @Option(names = "--after", paramLabel = "RUN", description = "The other run.")
+  private @Nullable String after;
+
+  @Option(
+      names = "--spark-home",
+      paramLabel = "DIR",
+      defaultValue = "${env:SPARK_HOME:-}",
+      description = "The Spark whose Hadoop client reads URLs. The default is SPARK_HOME.")
+  private String sparkHome = "";
 
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
   public ReportCommand(StandardStreams streams) {
     this.streams = streams;
-    this.progress = new Progress(streams);
   }
 
   @Override
   public Integer call() throws IOException {
-    for (String argument : paths) {
-      find(argument);
+    if ((before == null) != (after == null)) {
+      throw badUsage("--before and --after need each other");
     }
-    read(logs.values());
-    zips.forEach(this::readZip);
-    if (applications.isEmpty()) {
-      throw new IOException(
-          "found no sound Spark event log in "
-              + (paths.size() == 1 ? paths.get(0) : "these " + paths.size() + " paths"));
+    if (before == null && paths.isEmpty()) {
+      throw badUsage("Missing required parameter: 'PATH'");
     }
-    FleetReport report = new FleetReport(List.copyOf(applications.values()), skipped);
-    Output.standard(streams).write((json ? report.json() : report.text()).getBytes(UTF_8));
+    if (before != null && (since != null || top != Integer.MAX_VALUE)) {
+      throw badUsage("--since and --top choose among jobs, and --before compares two runs");
+    }
+    String report;
+    try (HadoopClient hadoop = new HadoopClient(sparkHome)) {
+      report = before == null || after == null ? rank(hadoop) : compare(before, after, hadoop);
+    }
+    Output.standard(streams).write(report.getBytes(UTF_8));
     return 0;
   }
 
-  private void find(String argument) throws IOException {
-    Path path = FileFinder.existing(argument);
-    if (!argument.equals(StandardStreams.NAME) && Files.isDirectory(path)) {
-      FileFinder.search(
-          path,
-          file -> {
-            if (!isHidden(file)) {
-              collect(file);
-            }
-          },
-          this::skip);
-    } else if (EventLog.isPartOfRollingLog(path)) {
-      // One file of a rolling log would give a wrong total, so it stands for the whole log.
-      try (Stream<Path> siblings = Files.list(path.resolveSibling("."))) {
-        siblings.filter(EventLog::isPartOfRollingLog).forEach(file -> collect(file.normalize()));
-      }
+  private String rank(HadoopClient hadoop) throws IOException {
+    LogSearch search = new LogSearch(streams, hadoop, this::isRecent, /* keepsQueries= */ false);
+    List<Job> jobs = Job.ranked(search.read(paths));
+    if (json) {
+      return FleetJson.of(jobs, top, search.skipped);
+    }
+    return jobs.isEmpty()
+        ? "No application has started since " + Cells.instant(since) + " UTC.\n"
+        : FleetText.of(jobs, top, search.skipped.size());
+  }
+
+  private boolean isRecent(Application run) {
+    return since == null || (run.start != null && !run.start.isBefore(since));
+  }
+
+  private String compare(String first, String second, HadoopClient hadoop) throws IOException {
+    Comparison comparison;
+    if (paths.isEmpty()) {
+      comparison =
+          new Comparison(
+              only(first, read(List.of(first), any -> true, hadoop), any -> true),
+              only(second, read(List.of(second), any -> true, hadoop), any -> true));
     } else {
-      collect(path);
+      List<Application> runs = read(paths, hasId(first).or(hasId(second)), hadoop);
+      comparison =
+          new Comparison(only(first, runs, hasId(first)), only(second, runs, hasId(second)));
     }
+    return json ? comparison.json() : comparison.text();
   }
 
-  private void collect(Path file) {
-    if (EventLog.isZip(file)) {
-      zips.add(file.normalize());
-    } else {
-      EventLog.collect(file, file, logs);
+  private List<Application> read(
+      List<String> places, Predicate<Application> wanted, HadoopClient hadoop) throws IOException {
+    return new LogSearch(streams, hadoop, wanted, /* keepsQueries= */ true).read(places);
+  }
+
+  private static Predicate<Application> hasId(String id) {
+    return run -> run.id.equals(id.strip()) || run.idWithAttempt().equals(id.strip());
+  }
+
+  private static Application only(String name, List<Application> runs, Predicate<Application> which)
+      throws IOException {
+    Application[] found = runs.stream().filter(which).toArray(Application[]::new);
+    if (found.length == 0) {
+      throw new IOException("found no application with the id " + name);
     }
-  }
-
-  /** The history server's download holds a log for each attempt, and each may be a rolling one. */
-  private void readZip(Path zip) {
-    try (FileSystem archive = FileSystems.newFileSystem(zip, (ClassLoader) null)) {
-      Map<Path, EventLog> inside = new TreeMap<>();
-      FileFinder.search(
-          archive.getPath("/"),
-          entry -> {
-            if (!isHidden(entry)) {
-              EventLog.collect(entry, Path.of(zip.toString(), entry.toString()), inside);
-            }
-          },
-          (entry, failure) -> skip(zip, failure));
-      read(inside.values());
-    } catch (IOException | ProviderNotFoundException failure) {
-      skip(zip, "it is a zip that is damaged or cut short");
+    if (found.length > 1) {
+      throw new IOException(
+          name + " stands for " + found.length + " runs; name one, such as " + found[0].log);
     }
+    return found[0];
   }
 
-  private void read(Collection<EventLog> found) {
-    for (EventLog log : found) {
-      try {
-        Application application =
-            log.read(streams, () -> progress.update(() -> "reading " + log.path));
-        application.forgetStages();
-        applications.merge(application.identity(), application, this::fuller);
-      } catch (IOException failure) {
-        skip(log.path, failure);
-      }
-    }
-  }
-
-  private Application fuller(Application earlier, Application later) {
-    boolean replaces = later.isFullerThan(earlier);
-    Application kept = replaces ? later : earlier;
-    skip(replaces ? earlier.log : later.log, "it is a copy of " + kept.log);
-    return kept;
-  }
-
-  /** Hadoop keeps a hidden checksum file beside each file. */
-  private static boolean isHidden(Path file) {
-    return String.valueOf(file.getFileName()).startsWith(".");
-  }
-
-  private void skip(Path log, IOException failure) {
-    skip(log, String.valueOf(failure.getMessage()));
-  }
-
-  private void skip(Path log, String reason) {
-    streams.say("skipping " + log + ": " + reason);
-    skipped.put(log, reason);
+  private ParameterException badUsage(String message) {
+    return new ParameterException(Objects.requireNonNull(command).commandLine(), message);
   }
 }

@@ -29,12 +29,13 @@ public final class TextTable {
   public String toString() {
     StringBuilder text = new StringBuilder();
     for (String[] row : rows) {
+      StringBuilder line = new StringBuilder();
       for (int column = 0; column < row.length; column++) {
         String padding = " ".repeat(widths[column] - row[column].length());
-        text.append(column == 0 ? "" : "  ")
+        line.append(column == 0 ? "" : "  ")
             .append(column < textColumns ? row[column] + padding : padding + row[column]);
       }
-      text.append('\n');
+      text.append(line.toString().stripTrailing()).append('\n');
     }
     return text.toString();
   }
