@@ -14,8 +14,9 @@ final class Merge implements SortedRows {
   private final SortKeys keys;
   private final Head[] heads;
 
-  /** Beside the heads, since these alone decide most comparisons. An ended run has the highest. */
+  // Beside the heads, since these decide most comparisons. An ended run has the highest of both.
   private final long[] firstWords;
+  private final long[] secondWords;
 
   /** Run {@code r} is the leaf {@code heads.length + r}, and node 0 holds the winner. */
   private final int[] losers;
@@ -26,6 +27,7 @@ final class Merge implements SortedRows {
     this.keys = keys;
     this.heads = runs.stream().map(Head::new).toArray(Head[]::new);
     this.firstWords = new long[heads.length];
+    this.secondWords = new long[heads.length];
     this.losers = new int[heads.length];
   }
 
@@ -49,7 +51,7 @@ final class Merge implements SortedRows {
     }
     int left = play(2 * node);
     int right = play(2 * node + 1);
-    boolean leftWins = precedes(left, right);
+    boolean leftWins = precedes(left, right) != 0;
     losers[node] = leftWins ? right : left;
     return leftWins ? left : right;
   }
@@ -58,16 +60,12 @@ final class Merge implements SortedRows {
   private int replay(int run) throws IOException {
     advance(run);
     int winner = run;
-    long word = firstWords[run];
     for (int node = (heads.length + run) / 2; node > 0; node /= 2) {
       int rival = losers[node];
-      long rivalsWord = firstWords[rival];
       // Who wins is a toss-up, so the two are swapped through a mask and not in a branch.
-      int swap = rivalsWord == word ? (precedes(rival, winner) ? -1 : 0) : below(rivalsWord, word);
-      int difference = (rival ^ winner) & swap;
+      int difference = (rival ^ winner) & precedes(rival, winner);
       losers[node] = rival ^ difference;
       winner ^= difference;
-      word ^= (word ^ rivalsWord) & swap;
     }
     return winner;
   }
@@ -80,17 +78,23 @@ final class Merge implements SortedRows {
 
   private void advance(int run) throws IOException {
     Head head = heads[run];
-    head.row = head.run.next();
+    UnsafeRow row = head.run.next();
+    head.row = row;
     head.known = 0;
-    firstWords[run] = head.row == null ? Long.MAX_VALUE : head.run.firstWord();
+    firstWords[run] = row == null ? Long.MAX_VALUE : head.run.firstWord();
+    secondWords[run] = row == null ? Long.MAX_VALUE : keys.secondWord(row, firstWords[run]);
   }
 
-  private boolean precedes(int run, int other) {
+  /** Returns all ones if a run's row comes before another's, or else zero. */
+  private int precedes(int run, int other) {
     if (firstWords[run] != firstWords[other]) {
-      return firstWords[run] < firstWords[other];
+      return below(firstWords[run], firstWords[other]);
+    }
+    if (secondWords[run] != secondWords[other]) {
+      return below(secondWords[run], secondWords[other]);
     }
     int order = breakTie(heads[run], heads[other], firstWords[run]);
-    return order == 0 ? run < other : order < 0;
+    return below(order == 0 ? run - other : order, 0);
   }
 
   private int breakTie(Head left, Head right, long firstWord) {

@@ -37,6 +37,20 @@ public final class SortKeys {
     return columns.length == 0 ? 0 : columns[0].word(row, KeyColumn.START);
   }
 
+  /**
+   * Returns the word after this first one, or zero if there is none. It is zero for a computed key
+   * too, which may be computed only for rows that tie.
+   */
+  long secondWord(UnsafeRow row, long firstWord) {
+    int position =
+        columns.length == 0 ? KeyColumn.END : columns[0].after(firstWord, KeyColumn.START);
+    int column = position == KeyColumn.END ? 1 : 0;
+    if (column >= columns.length || columns[column].isComputed()) {
+      return 0;
+    }
+    return columns[column].word(row, column == 0 ? position : KeyColumn.START);
+  }
+
   /** Returns whether the first word is worth storing in a run, as Spark stores its prefix. */
   boolean isFirstWordComputed() {
     return columns.length > 0 && columns[0].isComputed();
