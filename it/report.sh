@@ -71,11 +71,13 @@ echo 'echo welcome' >"$SPARK_CONF_DIR/spark-env.sh"
 bin/spillpack report --json --since 1d 'hdfs:///spark logs' >"$scratch/hdfs.json"
 expect "two runs of one job" jq --exit-status '[.jobs[] | [.name, .runs, .status]] == [["nightly", 2, "on"]]' "$scratch/hdfs.json"
 read -r after before < <(jq --raw-output '[.applications[].id] | join(" ")' "$scratch/hdfs.json")
-bin/spillpack report --json "$hdfs/spark%20logs" --before "$before" --after "$after" >"$scratch/compared.json"
+bin/spillpack report --json "$hdfs/spark%20logs/eventlog" --before "$before" --after "$after" >"$scratch/compared.json"
 # shellcheck disable=SC2016 # This is jq's variable.
 expect "the same tasks and files, and fewer bytes" jq --exit-status \
   --argjson files "$(find "$scratch/after" -name '*.parquet' | wc -l)" '
   [.queries[].description] == ["store", "count"] and (.queries[0] |
     .before.outputFiles == $files and .after.outputFiles == $files and .before.tasks == .after.tasks and
     .after.shuffleBytes < .before.shuffleBytes / 2 and .after.timeMs > 0 and .after.cpuTimeMs > 0)' "$scratch/compared.json"
+expect "one file of a rolling log to stand for all" grep -q "^$after " \
+  <(bin/spillpack report "hdfs:/spark logs/eventlog/eventlog_v2_$after/appstatus_$after")
 expect "a missing directory to be named" grep -q '/nowhere does not exist' <(bin/spillpack report hdfs:/nowhere 2>&1)

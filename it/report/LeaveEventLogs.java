@@ -38,7 +38,7 @@ public final class LeaveEventLogs {
 
   private void runNightly(String run, String hdfs, String plugins) throws IOException {
     Map<String, Object> settings =
-        Map.of("spark.eventLog.dir", hdfs + "/spark%20logs", "spark.plugins", plugins, "spark.sql.adaptive.enabled", true);
+        Map.of("spark.eventLog.dir", hdfs + "/spark%20logs/eventlog", "spark.plugins", plugins, "spark.sql.adaptive.enabled", true);
     try (SparkSession spark = start("nightly", "zstd", run.equals("after"), settings)) {
       spark.sparkContext().setJobDescription("store");
       spark.sql(QUERY).write().parquet(directory.resolve(run).toString());

@@ -12,7 +12,7 @@ public final class MiniHdfs {
     MiniDFSCluster cluster =
         new MiniDFSCluster.Builder(new Configuration(), new File(arguments[0], "hdfs")).build();
     cluster.waitActive();
-    cluster.getFileSystem().mkdirs(new org.apache.hadoop.fs.Path("/spark logs"));
+    cluster.getFileSystem().mkdirs(new org.apache.hadoop.fs.Path("/spark logs/eventlog"));
     Files.writeString(Path.of(arguments[0], "hdfs.url"), "hdfs://127.0.0.1:" + cluster.getNameNodePort());
     Thread.currentThread().join();
   }

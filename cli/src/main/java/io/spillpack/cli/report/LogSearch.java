@@ -111,11 +111,14 @@ final class LogSearch {
   }
 
   private void findRemote(String url) throws IOException {
-    boolean isPart = EventLog.isPartOfRollingLog(url);
-    for (String entry : hadoop.list(isPart ? LogFile.directoryOf(url) : url)) {
-      if (isPart && !EventLog.isPartOfRollingLog(entry)) {
-        continue;
-      }
+    List<String> entries = hadoop.list(url);
+    if (entries.size() == 1
+        && EventLog.isPartOfRollingLog(url)
+        && LogFile.nameOf(entries.get(0)).equals(LogFile.nameOf(url))) {
+      entries = hadoop.list(LogFile.directoryOf(entries.get(0)));
+      entries.removeIf(sibling -> !EventLog.isPartOfRollingLog(sibling));
+    }
+    for (String entry : entries) {
       if (entry.endsWith("/")) {
         try {
           findRemote(entry);

@@ -77,9 +77,11 @@ final class Savings {
     if (!has(Accumulator.SHUFFLE_DRY_RUN_ZSTD, Accumulator.SPILL_DRY_RUN_ZSTD)) {
       return null;
     }
-    return writtenByDryRuns
-        - totals.getOrDefault(Accumulator.SHUFFLE_DRY_RUN_ZSTD, 0L)
-        - totals.getOrDefault(Accumulator.SPILL_DRY_RUN_ZSTD, 0L);
+    long underZstd =
+        totals.getOrDefault(Accumulator.SHUFFLE_DRY_RUN_ZSTD, 0L)
+            + totals.getOrDefault(Accumulator.SPILL_DRY_RUN_ZSTD, 0L);
+    // For a job that has zstd already, the estimate runs a little above the truth.
+    return Math.max(0, writtenByDryRuns - underZstd);
   }
 
   /** Adds a stage's savings to the totals, or with a sign of -1 takes them out again. */
