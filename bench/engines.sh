@@ -25,6 +25,16 @@ build_engines() {
   build=false
 }
 
+# build_with_comet: builds for the newest Spark that Comet runs on, and sets $comet to a Java option
+# that names Comet's jar.
+build_with_comet() {
+  build_engines --engines spark-4.1.4
+  maven --quiet --non-recursive dependency:copy -DoutputDirectory="$TOOLS/platforms" \
+    -Dartifact=org.apache.datafusion:comet-spark-spark4.1_2.13:1.2.0 >&2
+  # shellcheck disable=SC2034 # The parts use it.
+  comet=-Dcomet.jar=$TOOLS/platforms/comet-spark-spark4.1_2.13-1.2.0.jar
+}
+
 # run_engines TITLE OPTION...
 run_engines() {
   build_engines "${@:2}"

@@ -26,6 +26,12 @@ class EstimateBenchmark extends SparkSuite {
   private lazy val CsvTables = new File(sys.env("SPILLPACK_TEST_TABLES"))
   private val NotAdaptive = "spark.sql.adaptive.enabled" -> "false"
 
+  private val Method =
+    """Each table is shuffled into 8, 200, 1,000 and 4,000 partitions, and each figure is the worst error of the four. The last column
+      |is the CPU that sampling with lz4 adds to the map stage. TPC-H is at scale factor 0.1, and TPC-DS at 0.01. `flights` and `weather`
+      |come from Hadley Wickham's R package nycflights13.
+      |""".stripMargin
+
   private def writeTables(application: Application, directory: File): Unit = {
     def write(name: String, rows: DataFrame) = rows.coalesce(2).write.parquet(s"$directory/$name")
     Tpch.register(application, 0.1)
@@ -66,11 +72,14 @@ class EstimateBenchmark extends SparkSuite {
       withSpark()(writeTables(_, directory.toFile))
       val tables = directory.toFile.listFiles.toList.sortBy(_.getName)
       val stored = (application: Application) => application.shuffleBytes
-      val accuracy = Seq("lz4", "zstd").flatMap { theirs =>
-        val codec = "spark.io.compression.codec" -> theirs
-        val ours = measure(tables, Plugin, codec)(stored, _.usage("shuffle.stockBytes"))
-        val dry = measure(tables, Plugin, codec, "spark.spillpack.dry-run" -> "true")(
-          stored, _.usage("shuffle.dryRunBytes"))
+      def under(theirs: String) = "spark.io.compression.codec" -> theirs
+      val dryRuns = Seq("lz4", "zstd").map { theirs =>
+        theirs -> measure(tables, Plugin, under(theirs), "spark.spillpack.dry-run" -> "true")(
+          stored, _.usage("shuffle.dryRunZstdBytes"), _.usage("shuffle.dryRunBytes"))
+      }
+      val plainZstd = "zstd, from a dry run on lz4" -> worst(errors(dryRuns.head._2.map(_(1)), dryRuns.last._2.map(_.head)))
+      val accuracy = dryRuns.flatMap { case (theirs, dry) =>
+        val ours = measure(tables, Plugin, under(theirs))(stored, _.usage("shuffle.stockBytes"))
         assert(ours.zip(dry).forall { case (one, other) => one.head > 0 && other.head > 0 })
         Seq(
           s"$theirs's bytes" -> worst(errors(ours.map(_.last), dry.map(_.head))),
@@ -79,10 +88,10 @@ class EstimateBenchmark extends SparkSuite {
       val timed = measure(tables, Plugin, "spark.io.compression.codec" -> classOf[TimedLz4].getName)(
         _.total(_.executorCpuTime), _ => TimedLz4.nanos.get)
       val cost = "added task CPU" -> worst(timed.map(times => 100.0 * times.last / (times.head - times.last)))
-      val columns = ("table" -> tables.map(_.getName)) +: accuracy :+ cost
+      val columns = ("table" -> tables.map(_.getName)) +: accuracy :+ plainZstd :+ cost
       val rule = "---" +: columns.tail.map(_ => "---:")
       val rows = columns.map(_._1) +: rule +: columns.map(_._2).transpose
-      Files.write(CsvTables.toPath.resolve("estimates.md"), rows.map(_.mkString("| ", " | ", " |")).asJava)
+      Files.write(CsvTables.toPath.resolve("estimates.md"), (Method +: rows.map(_.mkString("| ", " | ", " |"))).asJava)
     }
   }
 }

@@ -28,7 +28,7 @@ final class EstimateTable {
   void writeTo(Report report) {
     report.paragraph(
         """
-        In the same runs, Spillpack [estimated](flink.md#what-a-job-saved) what stock Flink would write.
+        In the same runs, Spillpack [estimated](../../docs/monitoring.md#flink) what stock Flink would write.
         This table divides that by what stock Flink did write. The cost is the time that elapsed in
         estimating (`estimateTimeMs`), as a share of the job's CPU time.""");
     report.table(1, List.of("job", "shuffle, estimate / real", "spill, estimate / real", "cost"));

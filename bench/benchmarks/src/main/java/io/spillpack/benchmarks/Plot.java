@@ -7,17 +7,25 @@ import java.awt.Rectangle;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
+import java.text.NumberFormat;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import javax.imageio.ImageIO;
 import org.jfree.chart.ChartFactory;
 import org.jfree.chart.JFreeChart;
+import org.jfree.chart.labels.ItemLabelAnchor;
+import org.jfree.chart.labels.ItemLabelPosition;
+import org.jfree.chart.labels.StandardCategoryItemLabelGenerator;
 import org.jfree.chart.plot.CategoryPlot;
 import org.jfree.chart.plot.PlotOrientation;
 import org.jfree.chart.plot.ValueMarker;
 import org.jfree.chart.renderer.category.BarRenderer;
 import org.jfree.chart.renderer.category.LineAndShapeRenderer;
 import org.jfree.chart.renderer.category.StandardBarPainter;
+import org.jfree.chart.ui.TextAnchor;
 import org.jfree.data.category.DefaultCategoryDataset;
 
 /** Charts side by side in one PNG. Add a chart, fill its data, then write. */
@@ -53,6 +61,22 @@ final class Plot {
     BarRenderer renderer = (BarRenderer) plot.getRenderer();
     renderer.setBarPainter(new StandardBarPainter());
     renderer.setItemMargin(0);
+    return data;
+  }
+
+  /** Adds a chart of ratios as {@link #bars} does, with its figure at each bar. */
+  DefaultCategoryDataset labelledBars(String title) {
+    DefaultCategoryDataset data = bars(title);
+    CategoryPlot plot = charts.get(charts.size() - 1).getCategoryPlot();
+    NumberFormat twoDecimals =
+        new DecimalFormat("0.00", DecimalFormatSymbols.getInstance(Locale.ROOT));
+    plot.getRenderer()
+        .setDefaultItemLabelGenerator(new StandardCategoryItemLabelGenerator("{2}", twoDecimals));
+    plot.getRenderer().setDefaultItemLabelsVisible(true);
+    plot.getRenderer()
+        .setDefaultPositiveItemLabelPosition(
+            new ItemLabelPosition(ItemLabelAnchor.OUTSIDE3, TextAnchor.CENTER_LEFT));
+    plot.getRangeAxis().setUpperMargin(0.12);
     return data;
   }
 

@@ -3,26 +3,23 @@ package io.spillpack.benchmarks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * What one part found, in Markdown. It is printed and kept in {@code bench/target/results}. Under
- * {@code bench/run --docs} it also replaces what stands in docs/benchmarks.md between the lines
- * {@code <!-- PART -->} and {@code <!-- /PART -->}, or starts a section there.
+ * What one part found, in Markdown. It is printed and kept in {@code bench/target/results}, or
+ * under {@code bench/run --docs} in {@code bench/results}, which docs/benchmarks.md refers to.
  */
 final class Report {
-  private static final Path RESULTS = Path.of("bench", "target", "results");
-  private static final Path PAGE = Path.of("docs", "benchmarks.md");
+  private static final Path RESULTS =
+      Path.of(Boolean.getBoolean("benchmarks.docs") ? "bench/results" : "bench/target/results");
   private static final String IMAGES = "images";
 
   private final String part;
   private final String title;
   private final StringBuilder text = new StringBuilder();
-  private final List<Path> images = new ArrayList<>();
+  private int images;
 
   Report(String part, String title) {
     this.part = part;
@@ -53,8 +50,8 @@ final class Report {
 
   /** Shows a PNG here, and returns the path to which the caller must write it. */
   Path image(String description) throws IOException {
-    Path image = Path.of(IMAGES, part + (images.isEmpty() ? "" : "-" + images.size()) + ".png");
-    images.add(image);
+    Path image = Path.of(IMAGES, part + (images == 0 ? "" : "-" + images) + ".png");
+    images++;
     paragraph("![" + description + "](" + image + ")");
     Files.createDirectories(RESULTS.resolve(IMAGES));
     return RESULTS.resolve(image);
@@ -64,26 +61,7 @@ final class Report {
     paragraph("Measured by `bench/run " + part + "` on " + machine() + ".");
     System.out.println(text);
     Files.createDirectories(RESULTS);
-    Files.writeString(RESULTS.resolve(part + ".md"), "## " + title + "\n" + text);
-    if (Boolean.getBoolean("benchmarks.docs")) {
-      updatePage();
-    }
-  }
-
-  private void updatePage() throws IOException {
-    String opening = "<!-- " + part + " -->\n";
-    String closing = "<!-- /" + part + " -->\n";
-    String page = Files.readString(PAGE);
-    if (!page.contains(opening)) {
-      page += "\n## " + title + "\n\n" + opening + closing;
-    }
-    String before = page.substring(0, page.indexOf(opening) + opening.length());
-    Files.writeString(PAGE, before + text + "\n" + page.substring(page.indexOf(closing)));
-    for (Path image : images) {
-      Files.createDirectories(PAGE.resolveSibling(IMAGES));
-      Files.copy(
-          RESULTS.resolve(image), PAGE.resolveSibling(image), StandardCopyOption.REPLACE_EXISTING);
-    }
+    Files.writeString(RESULTS.resolve(part + ".md"), "# " + title + "\n" + text);
   }
 
   private static String machine() throws IOException {

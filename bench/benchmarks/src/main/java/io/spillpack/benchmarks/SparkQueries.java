@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -35,14 +34,14 @@ public final class SparkQueries {
   }
 
   public static void main(String[] arguments) throws IOException {
-    Report report = new Report(arguments[0], "Whole queries on Spark");
+    Report report = new Report(arguments[0], "Whole queries on Spark: " + arguments[0]);
     SparkQueries benchmark = new SparkQueries(report, arguments[1], Integer.parseInt(arguments[2]));
     switch (arguments[0]) {
-      case "spark-heavy" -> benchmark.heavy();
+      case "spark-heavy" -> benchmark.besideComet(benchmark.heavyQueries());
       case "spark-partitions" -> benchmark.manyPartitions();
-      case "spark-tpch" -> benchmark.tpch(1, QueryTrial.SPARKS_OWN_MEMORY);
+      case "spark-tpch" -> benchmark.besideComet(benchmark.allOfTpch());
       case "spark-tpch-spilling" ->
-          benchmark.tpch(Double.parseDouble(arguments[3]), Integer.parseInt(arguments[4]));
+          benchmark.tpchSpilling(Double.parseDouble(arguments[3]), Integer.parseInt(arguments[4]));
       case "spark-join-tpch" -> benchmark.tpchWithHashJoins();
       default -> throw new IllegalArgumentException("there is no part " + arguments[0]);
     }
@@ -76,14 +75,10 @@ public final class SparkQueries {
     return queries;
   }
 
-  private void heavy() throws IOException {
-    try (SparkRace race = new SparkRace().add(PLUGIN).add(PLUGIN, SPARKS_SORT)) {
+  private void besideComet(Map<String, String> queries) throws IOException {
+    try (SparkRace race = SparkRace.forComet().add(PLUGIN).addComet("2g")) {
       describe(race, "its default settings", 1);
-      List<Runs> all = tabulate(race, heavyQueries(), 1, QueryTrial.SPARKS_OWN_MEMORY);
-      report.paragraph(
-          "With `spark.spillpack.sort=off`, the queries take %s of stock's task CPU and %s of its time."
-              .formatted(
-                  overStock(all, 2, Result::taskCpuSeconds), overStock(all, 2, Result::seconds)));
+      tabulate(race, List.of(SparkRace.COMET), queries, 1, QueryTrial.SPARKS_OWN_MEMORY);
     }
   }
 
@@ -122,18 +117,28 @@ public final class SparkQueries {
     }
   }
 
-  private void tpch(double scaleFactor, int memoryMiB) throws IOException {
-    try (SparkRace race = new SparkRace().add(PLUGIN)) {
-      boolean isAmple = memoryMiB == QueryTrial.SPARKS_OWN_MEMORY;
-      describe(race, isAmple ? "its default settings" : memoryMiB + " MiB of memory", scaleFactor);
+  private void tpchSpilling(double scaleFactor, int memoryMiB) throws IOException {
+    boolean hasComet = System.getProperty("comet.jar") != null;
+    try (SparkRace race =
+        hasComet
+            ? SparkRace.forComet().add(PLUGIN).addComet(memoryMiB + "m")
+            : new SparkRace().add(PLUGIN)) {
+      describe(race, memoryMiB + " MiB of memory", scaleFactor);
       List<Runs> all =
-          tabulate(race, standardQueries(IntStream.rangeClosed(1, 22)), scaleFactor, memoryMiB);
-      if (!isAmple) {
-        List<String> spilled = Runs.totalCells(all, result -> result.spillBytes() / 1e6, 0);
-        report.paragraph(
-            "Stock spills %s MB, and Spillpack %s MB.".formatted(spilled.get(0), spilled.get(1)));
-      }
+          tabulate(
+              race,
+              hasComet ? List.of(SparkRace.COMET) : List.of(),
+              allOfTpch(),
+              scaleFactor,
+              memoryMiB);
+      List<String> spilled = Runs.totalCells(all, result -> result.spillBytes() / 1e6, 0);
+      report.paragraph(
+          "Stock spills %s MB, and Spillpack %s MB.".formatted(spilled.get(0), spilled.get(1)));
     }
+  }
+
+  private Map<String, String> allOfTpch() throws IOException {
+    return standardQueries(IntStream.rangeClosed(1, 22));
   }
 
   private void tpchWithHashJoins() throws IOException {
@@ -145,46 +150,36 @@ public final class SparkQueries {
           "1 GiB of memory, 8 shuffle partitions, and a broadcast threshold of 100 KiB, which stands for"
               + " the default at SF 100",
           1);
-      tabulate(race, standardQueries(IntStream.rangeClosed(1, 22)), 1, 1024);
+      tabulate(race, List.of(), allOfTpch(), 1, 1024);
     }
   }
 
   private void describe(SparkRace race, String settings, double scaleFactor) {
     report.paragraph(
         ("%s with %s. It runs one task at a time, at SF %s, from Parquet in the page cache. Each query"
-                + " runs once at SF 0.1 to warm up, and the figures are the median of the next %d runs.")
-            .formatted(race.name(), settings, number(scaleFactor, 0), rounds));
+                + " runs once at SF 0.1 to warm up, and the figures are %s.")
+            .formatted(
+                race.name(),
+                settings,
+                number(scaleFactor, 0),
+                rounds == 1
+                    ? "those of the next run"
+                    : "the median of the next " + rounds + " runs"));
   }
 
   private List<Runs> tabulate(
-      SparkRace race, Map<String, String> queries, double scaleFactor, int memoryMiB)
+      SparkRace race,
+      List<String> rivals,
+      Map<String, String> queries,
+      double scaleFactor,
+      int memoryMiB)
       throws IOException {
-    report.table(
-        1,
-        List.of(
-            "query",
-            "stock task CPU s",
-            "Spillpack",
-            "ratio",
-            "time, ratio",
-            "shuffled bytes, ratio"));
-    List<Runs> all = new ArrayList<>();
+    QueryTable table = new QueryTable(report, rivals);
     for (Map.Entry<String, String> query : queries.entrySet()) {
-      Runs runs =
-          warmAndRace(race, query.getKey(), trial(query.getValue(), scaleFactor, memoryMiB));
-      addRow(query.getKey(), List.of(runs));
-      all.add(runs);
+      QueryTrial trial = trial(query.getValue(), scaleFactor, memoryMiB);
+      table.add(query.getKey(), warmAndRace(race, query.getKey(), trial));
     }
-    addRow("all", all);
-    return all;
-  }
-
-  private void addRow(String name, List<Runs> runs) {
-    List<String> cells = new ArrayList<>(List.of(name));
-    cells.addAll(Runs.totalCells(runs, Result::taskCpuSeconds, 2));
-    cells.add(overStock(runs, 1, Result::seconds));
-    cells.add(overStock(runs, 1, SparkQueries::shuffledMegabytes));
-    report.row(cells);
+    return table.end();
   }
 
   private Runs warmAndRace(SparkRace race, String name, QueryTrial trial) throws IOException {
@@ -198,9 +193,5 @@ public final class SparkQueries {
 
   private static double shuffledMegabytes(Result result) {
     return result.shuffleBytes() / 1e6;
-  }
-
-  private static String overStock(List<Runs> all, int engine, ToDoubleFunction<Result> figure) {
-    return number(Runs.total(all, engine, figure) / Runs.total(all, 0, figure), 2);
   }
 }

@@ -24,23 +24,54 @@ final class SparkRace implements AutoCloseable {
   /** Between them, these have all the tables of TPC-H. */
   static final List<String> TPCH = List.of("Q5", "Q9");
 
+  static final String COMET = "Comet";
+
+  /** As in bench/engines.sh. */
+  private static final String SPARK_OF_COMET = "4.1.4";
+
+  private final String otherVersion;
   private final List<String> common;
   private final List<EngineProcess> engines = new ArrayList<>();
 
   /** Starts stock Spark. Settings are given without {@code spark.}, and hold for all. */
   SparkRace(String... common) throws IOException {
-    this.common = List.of(common);
+    this("", List.of(common));
+  }
+
+  private SparkRace(String otherVersion, List<String> common) throws IOException {
+    this.otherVersion = otherVersion;
+    this.common = common;
     add();
+  }
+
+  /** Starts stock Spark, in a version that Comet can join. */
+  static SparkRace forComet() throws IOException {
+    return new SparkRace(SPARK_OF_COMET, List.of());
   }
 
   /** Starts a contender. They are numbered from 1. */
   SparkRace add(String... settings) throws IOException {
+    return start(List.of(settings));
+  }
+
+  /** Starts Comet as its guide says, with this much memory off the heap. */
+  SparkRace addComet(String memory) throws IOException {
+    return start(
+        List.of(
+            "plugins=org.apache.spark.CometPlugin",
+            "shuffle.manager=org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager",
+            "memory.offHeap.enabled=true",
+            "memory.offHeap.size=" + memory),
+        System.getProperty("comet.jar"));
+  }
+
+  private SparkRace start(List<String> settings, String... moreJars) throws IOException {
     List<String> options = new ArrayList<>();
-    for (List<String> some : List.of(common, List.of(settings))) {
+    for (List<String> some : List.of(common, settings)) {
       some.forEach(setting -> options.add("-Dspark." + setting));
     }
     options.add("-Dtables=" + Path.of("bench", "target", "tables").toAbsolutePath());
-    engines.add(Engine.SPARK.start(Path.of(""), "", options, "QuerySession"));
+    engines.add(Engine.SPARK.start(Path.of(""), otherVersion, options, "QuerySession", moreJars));
     return this;
   }
 

@@ -1,5 +1,7 @@
 package io.spillpack.harness.trial;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Spark or Flink, and how to start a JVM for it from a built checkout. */
 public enum Engine {
@@ -79,7 +82,11 @@ public enum Engine {
 
   /** Starts another main class of the engine's harness in the same way. */
   public EngineProcess start(
-      Path checkout, String otherVersion, List<String> jvmOptions, String mainClass)
+      Path checkout,
+      String otherVersion,
+      List<String> jvmOptions,
+      String mainClass,
+      String... moreJars)
       throws IOException {
     String name = label.toLowerCase(Locale.ROOT);
     Path root = checkout.toAbsolutePath().normalize();
@@ -96,7 +103,8 @@ public enum Engine {
             build.resolve("classes").toString(),
             root.resolve("bench/common/target/classes").toString(),
             shippedJar(root, name).toString(),
-            libraries));
+            Stream.concat(Stream.of(libraries), Stream.of(moreJars))
+                .collect(joining(File.pathSeparator))));
     arguments.add("io.spillpack.harness." + name + "." + mainClass);
     return new EngineProcess(label + " " + version(name, libraries), arguments);
   }

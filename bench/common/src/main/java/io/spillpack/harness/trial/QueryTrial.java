@@ -34,6 +34,7 @@ public record QueryTrial(
    * @param answer a digest of the rows
    * @param joinCpuSeconds of the tasks that read a shuffle
    * @param peakBytes the most execution memory that one of those held, as Spark counts it
+   * @param taskTime how long the tasks took, and the parts of that which an event log shows
    */
   public record Result(
       long answer,
@@ -42,7 +43,8 @@ public record QueryTrial(
       double joinCpuSeconds,
       long spillBytes,
       long peakBytes,
-      long shuffleBytes) {
+      long shuffleBytes,
+      TaskTime taskTime) {
     public static Result parse(String line) {
       String[] fields = line.split(" ", -1);
       return new Result(
@@ -52,13 +54,31 @@ public record QueryTrial(
           Double.parseDouble(fields[3]),
           Long.parseLong(fields[4]),
           Long.parseLong(fields[5]),
-          Long.parseLong(fields[6]));
+          Long.parseLong(fields[6]),
+          new TaskTime(
+              Double.parseDouble(fields[7]),
+              Double.parseDouble(fields[8]),
+              Double.parseDouble(fields[9]),
+              Double.parseDouble(fields[10])));
     }
 
     public String format() {
-      return "%s %s %s %s %s %s %s"
+      return "%s %s %s %s %s %s %s %s %s %s %s"
           .formatted(
-              answer, seconds, taskCpuSeconds, joinCpuSeconds, spillBytes, peakBytes, shuffleBytes);
+              answer,
+              seconds,
+              taskCpuSeconds,
+              joinCpuSeconds,
+              spillBytes,
+              peakBytes,
+              shuffleBytes,
+              taskTime.all,
+              taskTime.shuffleWrites,
+              taskTime.fetchWaits,
+              taskTime.sorts);
     }
   }
+
+  /** In seconds. */
+  public record TaskTime(double all, double shuffleWrites, double fetchWaits, double sorts) {}
 }

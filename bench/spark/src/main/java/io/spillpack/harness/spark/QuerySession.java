@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.scheduler.AccumulableInfo;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.RowFactory;
@@ -156,6 +157,10 @@ public final class QuerySession {
     private long spillBytes;
     private long peakBytes;
     private long shuffleBytes;
+    private long runMillis;
+    private long writeNanos;
+    private long waitMillis;
+    private long sortMillis;
 
     @Override
     public synchronized void onTaskEnd(SparkListenerTaskEnd task) {
@@ -163,6 +168,15 @@ public final class QuerySession {
       taskNanos += metrics.executorCpuTime();
       spillBytes += metrics.diskBytesSpilled();
       shuffleBytes += metrics.shuffleWriteMetrics().bytesWritten();
+      runMillis += metrics.executorRunTime();
+      writeNanos += metrics.shuffleWriteMetrics().writeTime();
+      waitMillis += metrics.shuffleReadMetrics().fetchWaitTime();
+      for (var all = task.taskInfo().accumulables().iterator(); all.hasNext(); ) {
+        AccumulableInfo metric = all.next();
+        if (metric.name().contains("sort time")) {
+          sortMillis += (Long) metric.update().get();
+        }
+      }
       if (metrics.shuffleReadMetrics().recordsRead() > 0) {
         joinNanos += metrics.executorCpuTime();
         peakBytes = Math.max(peakBytes, metrics.peakExecutionMemory());
@@ -171,7 +185,15 @@ public final class QuerySession {
 
     synchronized QueryTrial.Result with(long answer, double seconds) {
       return new QueryTrial.Result(
-          answer, seconds, taskNanos / 1e9, joinNanos / 1e9, spillBytes, peakBytes, shuffleBytes);
+          answer,
+          seconds,
+          taskNanos / 1e9,
+          joinNanos / 1e9,
+          spillBytes,
+          peakBytes,
+          shuffleBytes,
+          new QueryTrial.TaskTime(
+              runMillis / 1e3, writeNanos / 1e9, waitMillis / 1e3, sortMillis / 1e3));
     }
   }
 }
