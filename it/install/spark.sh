@@ -118,7 +118,8 @@ expect "--packages to fetch our jar and nothing else" test "$(find ivy/jars -typ
 check_traps --jars
 check_dynamic_allocation
 submit jars/ --master 'local-cluster[1,1,1024]' --jars next.jar "$checkout/it/install/streaming_restart.py" stream on
-expect "the fleet's plugin, though the job has a list of its own" grep -q 'Spillpack is on: Version' log
+expect "the fleet's plugin, though the job has a list of its own" \
+  grep -qF "Spillpack is on: Version $(basename "$(dirname "$jar")") started" log
 expect "one warning" test "$(grep -c 'WARN.*Two releases .* is used, and 99.0.0 in .*next.jar is not' log)" = 1
 submit gone --master 'local[1]' "$checkout/it/install/streaming_restart.py" stream gone
 submit --jars --master 'local[1]' "$checkout/it/install/grouped_pandas.py"

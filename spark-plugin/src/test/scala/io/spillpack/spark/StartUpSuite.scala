@@ -100,6 +100,7 @@ class StartUpSuite extends SparkSuite {
     }
   }
 
+  // Only the jar knows its version, so it/install holds that.
   test("the first line and the summary give the version and what is on") {
     val lz4 = "spark.spillpack.codec" -> "lz4"
     val expected = Seq(
@@ -110,7 +111,7 @@ class StartUpSuite extends SparkSuite {
     for ((settings, features) <- expected) {
       val log = Log.during(withPlugin(settings: _*)(_ => ()))
       for (line <- Seq("is on", "summary"))
-        assert(log.count(_.matches(s"INFO Spillpack $line: .*Version [0-9]+\\.\\S+ started with $features\\..*")) == 1, log)
+        assert(log.count(_.matches(s"INFO Spillpack $line: .*Version \\S+ started with $features\\..*")) == 1, log)
     }
   }
 
