@@ -42,8 +42,9 @@ def main(directory: Path, plugin_is_on: bool) -> None:
     assert counts == [(word, files * REPEATS) for word in sorted(WORDS, reverse=True)]
     plan = query._jsq.explainInternal(False)
     assert ("SpillpackSort" in plan) == plugin_is_on, plan
-    plugins = spark.sparkContext.getConf().get("spark.plugins", "")
-    assert plugins.endswith("SpillpackPlugin") == plugin_is_on, plugins
+    settings = spark.sparkContext.getConf().getAll()
+    plugins = [value for key, value in settings if key.startswith("spark.plugins")]
+    assert any("SpillpackPlugin" in named for named in plugins) == plugin_is_on, plugins
     spark.stop()
 
 

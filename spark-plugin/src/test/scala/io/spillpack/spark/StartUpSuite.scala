@@ -104,10 +104,10 @@ class StartUpSuite extends SparkSuite {
   test("the first line and the summary give the version and what is on") {
     val lz4 = "spark.spillpack.codec" -> "lz4"
     val expected = Seq(
-      Seq(lz4) -> "shuffle with codec lz4, spills with codec lz4, sort on, hash join spill",
+      Seq(lz4) -> "shuffle codec lz4, spill codec lz4, sort on, hash join spill",
       Seq(lz4, SparksSort, "spark.shuffle.manager" -> classOf[FallingBackManager].getName) ->
-        "shuffle by another engine, spills with codec lz4, sort off, hash join spill",
-      Seq("spark.spillpack.codec" -> "stock") -> "shuffle Spark's, spills Spark's, sort off, hash join off")
+        "another engine's shuffle, spill codec lz4, sort off, hash join spill",
+      Seq("spark.spillpack.codec" -> "stock") -> "shuffle codec stock, spill codec stock, sort off, hash join off")
     for ((settings, features) <- expected) {
       val log = Log.during(withPlugin(settings: _*)(_ => ()))
       for (line <- Seq("is on", "summary"))

@@ -36,7 +36,7 @@ class TabSuite extends SparkSuite {
         val page = get(s"$ui/spillpack/")
         assert(page.contains(s">Spillpack saved an estimated $saved,"))
         assert(page.contains(s">${Figures.bytes(stored)}<"))
-        assert(">Version \\S+ started with shuffle with codec .*, sort on, hash join spill\\.<".r.findFirstIn(page).nonEmpty)
+        assert(">Version \\S+ started with shuffle codec .*, sort on, hash join spill\\.<".r.findFirstIn(page).nonEmpty)
         assert(page.contains("Sorts that spilled") && page.contains(s">${Figures.bytes(application.usage("sort.storedBytes"))}<"))
         assert(page.contains("a &lt; b &amp; &lt;i&gt;c&lt;/i&gt;"))
         val link = "href='([^']*)'>Query [0-9]+</a>: collect at TabSuite".r.findFirstMatchIn(page)

@@ -14,8 +14,6 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
 
 /** Says what is on as an application starts, by its settings and by what this Spark allows. */
 final class Features {
-  private static final String SPARKS = "Spark's";
-
   private Features() {}
 
   static String describe(SparkConf conf, String sparkVersion) {
@@ -29,9 +27,9 @@ final class Features {
     boolean hasOperators = PlanExtension.hasOperatorsFor(conf, sparkVersion);
     JoinMode join = hasOperators ? JoinMode.of(settings) : JoinMode.OFF;
     return String.format(
-        "shuffle %s, spills %s, sort %s, hash join %s",
+        "%s, spill codec %s, sort %s, hash join %s",
         shuffle(conf, settings),
-        SparkInternals.fit() == Fit.NOTHING ? SPARKS : codec(settings.spillCompression()),
+        SparkInternals.fit() == Fit.NOTHING ? Settings.STOCK : codec(settings.spillCompression()),
         hasOperators && SparkSettings.replacesSorts(settings) ? "on" : "off",
         join.name().toLowerCase(Locale.ROOT));
   }
@@ -45,11 +43,11 @@ final class Features {
 
   private static String shuffle(SparkConf conf, Settings settings) {
     if (!namesSparksManager(conf)) {
-      return "by another engine";
+      return "another engine's shuffle";
     }
     boolean isOurs =
         SparkInternals.fit() == Fit.CODEC_AND_SHUFFLE && !isOff(conf, "spark.shuffle.compress");
-    return isOurs ? codec(settings.shuffleCompression()) : SPARKS;
+    return "shuffle codec " + (isOurs ? codec(settings.shuffleCompression()) : Settings.STOCK);
   }
 
   /** Spark allows spaces around the value, and SparkConf.getBoolean does not. */
@@ -58,6 +56,6 @@ final class Features {
   }
 
   private static String codec(Optional<Compression> compression) {
-    return compression.map(ours -> "with codec " + ours.codec()).orElse(SPARKS);
+    return compression.map(Compression::codec).orElse(Settings.STOCK);
   }
 }
