@@ -117,20 +117,11 @@ public final class SparkQueries {
     }
   }
 
+  /** Comet is left out, since its hash joins cannot spill and fail in so little memory. */
   private void tpchSpilling(double scaleFactor, int memoryMiB) throws IOException {
-    boolean hasComet = System.getProperty("comet.jar") != null;
-    try (SparkRace race =
-        hasComet
-            ? SparkRace.forComet().add(PLUGIN).addComet(memoryMiB + "m")
-            : new SparkRace().add(PLUGIN)) {
+    try (SparkRace race = new SparkRace().add(PLUGIN)) {
       describe(race, memoryMiB + " MiB of memory", scaleFactor);
-      List<Runs> all =
-          tabulate(
-              race,
-              hasComet ? List.of(SparkRace.COMET) : List.of(),
-              allOfTpch(),
-              scaleFactor,
-              memoryMiB);
+      List<Runs> all = tabulate(race, List.of(), allOfTpch(), scaleFactor, memoryMiB);
       List<String> spilled = Runs.totalCells(all, result -> result.spillBytes() / 1e6, 0);
       report.paragraph(
           "Stock spills %s MB, and Spillpack %s MB.".formatted(spilled.get(0), spilled.get(1)));
