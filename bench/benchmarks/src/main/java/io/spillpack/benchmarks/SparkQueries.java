@@ -141,6 +141,7 @@ public final class SparkQueries {
           "1 GiB of memory, 8 shuffle partitions, and a broadcast threshold of 100 KiB, which stands for"
               + " the default at SF 100",
           1);
+      report.paragraph("Spillpack has `hash-join=prefer`, which the estimated gain leaves out.");
       tabulate(race, List.of(), allOfTpch(), 1, 1024);
     }
   }
