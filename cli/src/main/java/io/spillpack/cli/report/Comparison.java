@@ -72,10 +72,12 @@ final class Comparison {
   }
 
   String text() {
-    TextTable table = new TextTable(1, "|time|||task CPU|||bytes|||tasks||files|".split("\\|", -1));
+    TextTable table =
+        new TextTable(
+            1, "", "time", "", "", "task CPU", "", "", "bytes", "", "", "tasks", "", "files", "");
     table.add(
-        "query before after ratio before after ratio before after ratio before after before after"
-            .split(" ", -1));
+        "query", "before", "after", "ratio", "before", "after", "ratio", "before", "after", "ratio",
+        "before", "after", "before", "after");
     for (Pair pair : pairs) {
       addRow(table, Cells.text(pair.description), Side.of(pair.before), Side.of(pair.after));
     }

@@ -57,25 +57,24 @@ final class HadoopClient implements Closeable {
     return entries;
   }
 
-  /** Opens a file, and ends the reading of the one before. */
+  /** Opens a file, and ends the reading of the one before. Each read is a request, so buffer it. */
   InputStream open(String url) throws IOException {
     ask(HadoopHelper.OPEN, url);
-    return new BufferedInputStream(
-        new InputStream() {
-          @Override
-          public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
-          }
+    return new InputStream() {
+      @Override
+      public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+      }
 
-          @Override
-          public int read(byte[] target, int offset, int length) throws IOException {
-            DataInputStream reply = ask(HadoopHelper.READ, Integer.toString(length));
-            int count = reply.readInt();
-            reply.readFully(target, offset, count);
-            return count == 0 ? -1 : count;
-          }
-        });
+      @Override
+      public int read(byte[] target, int offset, int length) throws IOException {
+        DataInputStream reply = ask(HadoopHelper.READ, Integer.toString(length));
+        int count = reply.readInt();
+        reply.readFully(target, offset, count);
+        return count == 0 ? -1 : count;
+      }
+    };
   }
 
   /** The helper ends when its connection does, however this program ends. */
