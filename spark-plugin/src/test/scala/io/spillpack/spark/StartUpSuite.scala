@@ -5,11 +5,14 @@ import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.Files
 
 import org.apache.spark.{SparkConf, SparkContext}
-import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, SparkPlugin}
+import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext, SparkPlugin}
 import org.apache.spark.io.ZStdCompressionCodec
 import org.apache.spark.shuffle.FallingBackManager
 
 import io.spillpack.spark.internal.plan.PlanExtension
+import io.spillpack.spark.internal.release.Releases
+import io.spillpack.spark.internal.usage.Status
+import io.spillpack.spark.join.comet.AcceleratorPlugin
 
 /** What the plugin checks, says and changes as an application starts. */
 class StartUpSuite extends SparkSuite {
@@ -39,7 +42,7 @@ class StartUpSuite extends SparkSuite {
     val warnings = warningsOf("spark.io.compression.codec" -> "snappy") { application =>
       shuffle(application)
       val ours = application.shuffleFiles
-      assertWrittenBy(codec, ours)
+      assertWrittenBy(codec, ours, usersCodec = "snappy")
       application.context.setLocalProperty("spark.spillpack.codec", "stock")
       shuffle(application)
       val stock = application.shuffleFiles.diff(ours)
@@ -107,12 +110,22 @@ class StartUpSuite extends SparkSuite {
       Seq(lz4) -> "shuffle codec lz4, spill codec lz4, sort on, hash join spill",
       Seq(lz4, SparksSort, "spark.shuffle.manager" -> classOf[FallingBackManager].getName) ->
         "another engine's shuffle, spill codec lz4, sort off, hash join spill",
+      Seq(lz4, "spark.sql.sort.enableRadixSort" -> "false") -> "shuffle codec lz4, spill codec lz4, sort off, hash join spill",
+      Seq(lz4, "spark.plugins.defaultList" -> classOf[AcceleratorPlugin].getName) ->
+        "shuffle codec lz4, spill codec lz4, sort off, hash join off",
       Seq("spark.spillpack.codec" -> "stock") -> "shuffle codec stock, spill codec stock, sort off, hash join off")
     for ((settings, features) <- expected) {
       val log = Log.during(withPlugin(settings: _*)(_ => ()))
       for (line <- Seq("is on", "summary"))
         assert(log.count(_.matches(s"INFO Spillpack $line: .*Version \\S+ started with $features\\..*")) == 1, log)
     }
+  }
+
+  test("an executor warns if its driver has another release") {
+    val warnings = Log.during(withSpark("spark.plugins" -> classOf[NewerDriverPlugin].getName)(_ => ()))
+      .filter(_.startsWith("WARN Two releases"))
+    assert(warnings.size == 1)
+    assert(warnings.head.contains(s"this executor has ${Releases.running()}, and its driver 99.0.0"))
   }
 
   /** A history server picks the codec by the file's suffix, and has no plugin. */
@@ -148,6 +161,25 @@ class StartUpSuite extends SparkSuite {
 class IdlePlugin extends SparkPlugin {
   override def driverPlugin(): DriverPlugin = null
   override def executorPlugin(): ExecutorPlugin = null
+}
+
+/** Spillpack, whose executors hear from the driver that it is release 99.0.0. */
+class NewerDriverPlugin extends SparkPlugin {
+  private val plugin = new SpillpackPlugin
+
+  override def driverPlugin(): DriverPlugin = plugin.driverPlugin()
+
+  override def executorPlugin(): ExecutorPlugin = new ExecutorPlugin {
+    private val executor = plugin.executorPlugin()
+
+    override def init(context: PluginContext, fromDriver: java.util.Map[String, String]): Unit = {
+      val changed = new java.util.HashMap(fromDriver)
+      changed.put(Status.VERSION, "99.0.0")
+      executor.init(context, changed)
+    }
+
+    override def shutdown(): Unit = executor.shutdown()
+  }
 }
 
 /** Starts and stops an application, in a JVM of its own. */

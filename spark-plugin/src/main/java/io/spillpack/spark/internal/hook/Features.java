@@ -26,11 +26,15 @@ final class Features {
     }
     boolean hasOperators = PlanExtension.hasOperatorsFor(conf, sparkVersion);
     JoinMode join = hasOperators ? JoinMode.of(settings) : JoinMode.OFF;
+    boolean sorts =
+        hasOperators
+            && SparkSettings.replacesSorts(settings)
+            && !isOff(conf, "spark.sql.sort.enableRadixSort");
     return String.format(
         "%s, spill codec %s, sort %s, hash join %s",
         shuffle(conf, settings),
         SparkInternals.fit() == Fit.NOTHING ? Settings.STOCK : codec(settings.spillCompression()),
-        hasOperators && SparkSettings.replacesSorts(settings) ? "on" : "off",
+        sorts ? "on" : "off",
         join.name().toLowerCase(Locale.ROOT));
   }
 

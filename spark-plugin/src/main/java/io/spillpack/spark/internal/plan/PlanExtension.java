@@ -9,6 +9,8 @@ import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.JobArtifactSet;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -59,7 +61,10 @@ public final class PlanExtension extends AbstractFunction1<Object, BoxedUnit> {
 
   /** Returns whether the sort and the join can run, as far as an application's settings tell. */
   public static boolean hasOperatorsFor(SparkConf conf, String sparkVersion) {
-    String addOns = conf.get(EXTENSIONS, "") + "," + conf.get("spark.plugins", "");
+    String addOns =
+        Stream.of(EXTENSIONS, "spark.plugins", "spark.plugins.defaultList")
+            .map(key -> conf.get(key, ""))
+            .collect(Collectors.joining(","));
     return rulesFor(sparkVersion).isPresent() && !ACCELERATOR_PLUGIN.matcher(addOns).find();
   }
 

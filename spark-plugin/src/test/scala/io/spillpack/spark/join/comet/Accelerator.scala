@@ -26,3 +26,6 @@ final case class AcceleratedExec(child: SparkPlan) extends UnaryExecNode {
   override protected def doExecute(): RDD[InternalRow] = child.execute()
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(newChild)
 }
+
+/** The same engine as a plugin. */
+class AcceleratorPlugin extends io.spillpack.spark.IdlePlugin
