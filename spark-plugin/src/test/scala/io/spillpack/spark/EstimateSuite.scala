@@ -42,7 +42,7 @@ class EstimateSuite extends SparkSuite {
 
   test("a dry run on lz4 estimates what plain zstd writes") {
     val zstd = withSpark(Common :+ ("spark.io.compression.codec" -> "zstd"): _*)(sort)
-    withPlugin(Common :+ ("spark.spillpack.dry-run" -> "true"): _*) { application =>
+    withSpark(Plugin +: Common :+ ("spark.spillpack.dry-run" -> "true"): _*) { application =>
       sort(application)
       assertNear(Kinds.map(kind => application.usage(s"$kind.dryRunZstdBytes")), zstd)
     }

@@ -29,7 +29,7 @@ class ShuffleSuite extends SparkSuite {
       val expected = withSpark(settings: _*)(run)
       withPlugin(settings: _*) { application =>
         assertSameRows(run(application), expected)
-        assertWrittenBy(codec, application.shuffleFiles)
+        assertWrittenBy(codec, application.shuffleFiles, settings.toMap.getOrElse("spark.io.compression.codec", "lz4"))
         if (!name.contains("slow merge"))
           assert(application.usage("shuffle.storedBytes") == Disk.size(application.shuffleFiles))
       }

@@ -23,7 +23,9 @@ class HashJoinSuite extends JoinSuite {
       val failure = intercept[SparkException](stock.sql(HashJoin).collect())
       assert(messages(failure).toLowerCase.contains("memory"))
     }
-    withPlugin(memory(1024) :+ ("spark.ui.enabled" -> "true"): _*) { application =>
+    // Under a weaker codec the shuffle would spill too, and add to the tasks' figures.
+    val settings = Seq("spark.spillpack.shuffle.codec" -> "auto", "spark.ui.enabled" -> "true")
+    withPlugin(memory(1024) ++ settings: _*) { application =>
       createTables(application)
       assert(application.sql(HashJoin).queryExecution.toString.contains("HybridHashJoin"))
       val ran = new Ran(application.sql(HashJoin))
