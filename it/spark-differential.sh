@@ -12,4 +12,6 @@ fi
 # The joins of TPC-H and TPC-DS take minutes, even in a slice.
 joins=join.JoinDifferentialSuite
 [[ $FULL == true ]] || joins+=' random schemas'
-spark-plugin/run-suites 4.3.0 DifferentialSuite shuffle.ShuffleDifferentialSuite sorter.SortDifferentialSuite "$joins"
+# The name gives it directories of its own, so that it can run beside the step `spark`.
+spark-plugin/run-suites 4.3.0 -Dsuites.name=differential \
+  DifferentialSuite shuffle.ShuffleDifferentialSuite sorter.SortDifferentialSuite "$joins"
