@@ -87,15 +87,12 @@ class SpillMemoryIT {
     assertThat(threads).singleElement().asString().startsWith("Spillpack spill");
   }
 
+  /** Flink's own buffers take up to 500 MiB, at 128 KiB for each of over 3,000 open files. */
   @ParameterizedTest
   @FullRunOnly
   @ValueSource(booleans = {false, true})
   void aJoinOnManySlotsFinishesInStocksHeap(boolean plugin) throws IOException {
-    ChildJvm.run(
-        ChildJvm.CLASS_PATH,
-        ManySlots.class,
-        "-Xmx" + System.getProperty("heap", "256m"),
-        "-Dplugin=" + plugin);
+    ChildJvm.run(ChildJvm.CLASS_PATH, ManySlots.class, "-Xmx640m", "-Dplugin=" + plugin);
   }
 
   /** 32 joins spill at once. With a whole block for each file they would not fit the heap. */
