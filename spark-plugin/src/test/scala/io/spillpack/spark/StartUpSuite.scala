@@ -173,7 +173,7 @@ class NewerDriverPlugin extends SparkPlugin {
     private val executor = plugin.executorPlugin()
 
     override def init(context: PluginContext, fromDriver: java.util.Map[String, String]): Unit = {
-      val changed = new java.util.HashMap(fromDriver)
+      val changed = new java.util.HashMap[String, String](fromDriver)
       changed.put(Status.VERSION, "99.0.0")
       executor.init(context, changed)
     }
