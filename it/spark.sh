@@ -6,25 +6,34 @@ source it/support/lib.sh
 
 need_debian chromium
 
+# suites SPARK SUITE...: goes on after a failure, since the whole matrix takes too long to repeat.
+failed=()
+suites() {
+  local run="Spark $1, codec ${SPILLPACK_TEST_CODEC:-auto}: ${*:2}"
+  echo "--- $run"
+  spark-plugin/run-suites "$@" || failed+=("$run")
+}
+
 # `mvn verify` has no time for these.
 orders=(join.JoinOrderSuite sorter.SortOrderSuite)
 
-spark-plugin/run-suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite \
+suites 3.5.10 AsStockSuite LakehouseSuite TabSuite join.HashJoinSuite \
   shuffle.WriterSuite shuffle.ReaderSuite sorter.SortPlanSuite
-spark-plugin/run-suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
+suites 4.3.0 -Dsuites.jvm= ClusterSuite BrowserSuite DryRunHeapSuite
 
 if [[ $FULL != true ]]; then
   # The optimizing compiler would double these suites' time.
-  spark-plugin/run-suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite "${orders[@]}"
+  suites 4.3.0 AsStockElsewhereSuite join.JoinAsStockSuite "${orders[@]}"
 else
-  spark-plugin/run-suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
-  spark-plugin/run-suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite sorter.ManyRunsSuite \
+  suites 4.3.0 -Dsuites.jvm= AsStockElsewhereSuite
+  suites 4.3.0 UnfitSuite DecommissionSuite shuffle.CrowdedWritersSuite sorter.ManyRunsSuite \
     "${orders[@]}" join.JoinAsStockSuite join.JoinMatrixSuite join.PostgresScenarioMatrixSuite
   for spark in 3.5.0 3.5.10 3.5.10_2.13 4.0.5 4.1.4 4.2.1; do
-    spark-plugin/run-suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \
+    suites $spark default AsStockElsewhereSuite ClusterSuite BrowserSuite UnfitSuite DecommissionSuite \
       "${orders[@]}" join.JoinAsStockSuite join.JoinMatrixSuite
   done
   for codec in rows zstd lz4 snappy pglz none stock; do
-    SPILLPACK_TEST_CODEC=$codec spark-plugin/run-suites 4.3.0 default "${orders[@]}"
+    SPILLPACK_TEST_CODEC=$codec suites 4.3.0 default "${orders[@]}"
   done
 fi
+((${#failed[@]} == 0)) || { printf 'FAILED: %s\n' "${failed[@]}" >&2 && exit 1; }
