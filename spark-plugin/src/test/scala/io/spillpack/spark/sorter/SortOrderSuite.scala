@@ -82,6 +82,10 @@ class SortOrderSuite extends SortSuite {
       def sort(first: String) = application.sql(s"SELECT id FROM RANGE(0, 100, 1, 1) SORT BY $first, 1 / (id - 50)")
       assertSameRows(sort("IF(id = 50, -1, id % 7)").collect().take(2).map(_.getLong(0)).toSeq, Seq(50L, 49L))
       assert(messages(intercept[Exception](sort("id % 7").collect())).contains("DIVIDE_BY_ZERO"))
+
+      def guarded = application.sql(
+        "SELECT id FROM RANGE(0, 100, 1, 1) SORT BY id % 7, id <> 50 AND (100 / (id - 50) > 5 OR 100 / (id - 50) < -5), id")
+      assertSameRows(rowsOf(guarded), withSparksSort(application)(rowsOf(guarded)))
     }
   }
 }
