@@ -66,6 +66,34 @@ class SortMemorySuite extends SortSuite {
     }
   }
 
+  test("one huge row does not make the merge take more passes") {
+    withOurWriter(OneTask +: spillEvery(3000) +: memory(64): _*) { application =>
+      val huge = 4 << 20
+      val query = application.sql(s"SELECT id, REPEAT('x', IF(id = 5, $huge, 1)) FROM RANGE(0, $Rows, 1, 1) SORT BY HASH(id)")
+      assert(query.collect().length == Rows && metric(query, "numRuns") == 19)
+      assert(application.usage("sort.rawBytes") < huge + Rows * 60)
+    }
+  }
+
+  test("a task that runs many sorts or joins keeps none of those that are done") {
+    val settings = Seq("spark.sql.adaptive.enabled" -> "false", "spark.sql.shuffle.partitions" -> "100")
+    withOurWriter(OneTask +: settings: _*) { application =>
+      def rows(partitions: Int) = s"(SELECT id, REPEAT(STRING(id % 10), 200000) AS text FROM RANGE(0, 500, 1, $partitions))"
+      val queries = Seq(
+        s"SELECT * FROM ${rows(100)} SORT BY id DIV 2, text" -> Ours,
+        s"SELECT /*+ SHUFFLE_HASH(a) */ * FROM ${rows(2)} a JOIN RANGE(0, 500, 1, 2) b ON a.id = b.id" -> "HybridHashJoin")
+      for ((text, operator) <- queries) {
+        val query = application.sql(text).coalesce(1)
+        assert(nodes(query, operator).nonEmpty)
+        val growth = query.queryExecution.toRdd.mapPartitions { results =>
+          val before = liveHeap()
+          Iterator((results.size, liveHeap() - before))
+        }.collect().head
+        assert(growth._1 == 500 && growth._2 < (10 << 20), s"$operator: $growth")
+      }
+    }
+  }
+
   test("runs are encrypted, uncompressed or limited as the application asks") {
     for ((setting, showsRows) <- Seq(Encryption -> false, ("spark.spillpack.log-temp-files" -> "0") -> true))
       withOurWriter(setting, spillEvery(25000), "spark.shuffle.spill.compress" -> "false") { application =>
@@ -107,6 +135,11 @@ object SortMemorySuite {
       notes.add(operator.takeAll())
       operator.release()
     }
+
+  private def liveHeap(): Long = {
+    System.gc()
+    Runtime.getRuntime.totalMemory - Runtime.getRuntime.freeMemory
+  }
 
   private def noteMemory(): Unit = notes.add(ShufflePrivates.executionMemory)
 

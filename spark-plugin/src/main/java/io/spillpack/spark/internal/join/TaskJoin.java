@@ -1,6 +1,7 @@
 package io.spillpack.spark.internal.join;
 
 import io.spillpack.spark.internal.rows.RowFiles;
+import io.spillpack.spark.internal.task.AtTaskEnd;
 import io.spillpack.spark.internal.task.TaskScope;
 import io.spillpack.spark.internal.usage.Usage;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.util.function.ToLongFunction;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.util.Utils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * Runs a join in the current task: with its memory, files and settings, into its metrics, and no
  * longer than it lasts. A result is a pair of UnsafeRows, valid until {@link #hasNext} is called.
  */
-public final class TaskJoin implements TaskCompletionListener {
+public final class TaskJoin {
   // The keys of the operator's metrics.
   public static final String BATCHES = "numBatches";
   public static final String PEAK_MEMORY = "peakMemory";
@@ -29,6 +29,7 @@ public final class TaskJoin implements TaskCompletionListener {
   private static final Logger LOG = LoggerFactory.getLogger(TaskJoin.class);
 
   private final TaskContext task = TaskContext.get();
+  private final AtTaskEnd atTaskEnd = new AtTaskEnd();
   private final HybridHashJoin join;
   private final ObjLongConsumer<String> metrics;
   private final JoinedRow pair = new JoinedRow();
@@ -46,8 +47,7 @@ public final class TaskJoin implements TaskCompletionListener {
     this.noRightRow = nulls(tellsExistence ? 1 : definition.right.fields);
     this.join =
         new HybridHashJoin(definition, buildsLeft, task.taskMemoryManager(), RowFiles.of(task));
-    // Listeners run in reverse order, so this one runs while the task's scope is still open.
-    task.addTaskCompletionListener(this);
+    atTaskEnd.schedule(task, this::close);
   }
 
   /** Puts the metrics into words, for EXPLAIN. */
@@ -64,7 +64,7 @@ public final class TaskJoin implements TaskCompletionListener {
     if (!ready) {
       ready = join.next();
       if (!ready) {
-        report();
+        close();
       }
     }
     return ready;
@@ -85,14 +85,14 @@ public final class TaskJoin implements TaskCompletionListener {
   }
 
   /** As with Spark's own spills, a file that cannot be deleted does not fail the task. */
-  @Override
-  public void onTaskCompletion(TaskContext completed) {
+  private void close() {
     try {
       join.close();
     } catch (IOException failure) {
       LOG.warn("Cannot delete the batch files of task {}", task.taskAttemptId(), failure);
     }
     report();
+    atTaskEnd.cancel();
   }
 
   private synchronized void report() {

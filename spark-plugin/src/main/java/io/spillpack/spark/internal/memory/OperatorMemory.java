@@ -41,12 +41,12 @@ public final class OperatorMemory {
     CLOSED
   }
 
-  private final Spiller spiller;
   private final Custody custody;
   private final Pool heap;
   private final Pool pages;
 
   // These belong to whoever has custody.
+  private Spiller spiller;
   private Condition condition = Condition.WORKING;
   private @Nullable Throwable failure;
   private volatile long peak;
@@ -140,6 +140,8 @@ public final class OperatorMemory {
     try {
       if (condition != Condition.CLOSED) {
         condition = Condition.CLOSED;
+        // Spark keeps the pools until the task ends, and they must not keep the operator.
+        spiller = (bytes, requester) -> {};
         cleanup.close();
       }
     } finally {

@@ -175,14 +175,19 @@ final class ExternalSort implements Closeable {
 
   /** Takes the memory for reading runs, and returns how many it can then read at once. */
   private int reserveMerge() throws IOException {
-    long wanted = runs.bytesToReadOne() * Math.min(runs.count() + 1, mostRunsAtOnce);
+    int fanIn = Math.min(runs.count() + 1, mostRunsAtOnce);
+    long[] bytesToRead = runs.bytesToRead(fanIn);
+    long wanted = bytesToRead[fanIn];
     long free = FreeMemory.upTo(MERGE_SHARE * wanted, MemoryMode.ON_HEAP, task);
     long allowed = Math.min(wanted, (free + memory.heap().getUsed()) / MERGE_SHARE);
     if (free < allowed) {
       spillSorted();
+      bytesToRead = runs.bytesToRead(fanIn);
     }
     reservedForMerge = memory.heap().reserveUpTo(allowed);
-    long fanIn = Math.max(reservedForMerge, LEAST_FOR_MERGE) / runs.bytesToReadOne();
-    return (int) Math.max(2, Math.min(fanIn, mostRunsAtOnce));
+    while (fanIn > 2 && bytesToRead[fanIn] > Math.max(reservedForMerge, LEAST_FOR_MERGE)) {
+      fanIn--;
+    }
+    return fanIn;
   }
 }

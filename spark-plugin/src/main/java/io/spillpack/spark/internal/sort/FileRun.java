@@ -7,17 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One run in a temporary file, which is gone once it has been read. */
 final class FileRun implements SortedRows {
-  /** What it holds while it is read. Until then it holds nothing. */
-  final long bytesToRead;
+  final int longestRow;
 
   private final RowFile file;
   private final SortKeys keys;
   private long firstWord;
 
-  FileRun(RowFile file, SortKeys keys, long bytesToRead) {
+  FileRun(RowFile file, SortKeys keys, int longestRow) {
     this.file = file;
     this.keys = keys;
-    this.bytesToRead = bytesToRead;
+    this.longestRow = longestRow;
   }
 
   @Override

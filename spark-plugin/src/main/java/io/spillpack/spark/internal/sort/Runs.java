@@ -52,9 +52,18 @@ final class Runs {
     return waiting.size();
   }
 
-  /** Returns the most that any run holds while it is read. */
-  long bytesToReadOne() {
-    return waiting.stream().mapToLong(run -> run.bytesToRead).max().orElse(0);
+  /**
+   * Returns, at each index, the most that so many runs hold while they are read, be they these or
+   * merged from these. A run holds a block and its longest row, and nothing until it is read.
+   */
+  long[] bytesToRead(int mostRuns) {
+    int[] rows = waiting.stream().mapToInt(run -> run.longestRow).sorted().toArray();
+    long[] bytes = new long[mostRuns + 1];
+    for (int count = 1; count <= mostRuns; count++) {
+      int row = rows[Math.max(0, rows.length - count)];
+      bytes[count] = bytes[count - 1] + blockSize + RowFile.READ_BUFFER + row;
+    }
+    return bytes;
   }
 
   /** For runs that end before memory does, and so say nothing of how much there is. */
@@ -109,6 +118,6 @@ final class Runs {
       }
     }
     file.finish();
-    return new FileRun(file, keys, (long) blockSize + RowFile.READ_BUFFER + longestRow);
+    return new FileRun(file, keys, longestRow);
   }
 }

@@ -4,6 +4,7 @@ import static io.spillpack.spark.internal.Unchecked.asScalaThrows;
 
 import io.spillpack.spark.internal.hook.StockCodecs;
 import io.spillpack.spark.internal.rows.RowFiles;
+import io.spillpack.spark.internal.task.AtTaskEnd;
 import io.spillpack.spark.internal.task.TaskScope;
 import io.spillpack.spark.internal.usage.Usage;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.util.TaskCompletionListener;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,8 +25,7 @@ import org.slf4j.LoggerFactory;
  * longer than it lasts. Generated code knows it only by the JDK's interfaces: it accepts each row,
  * is run, and is then iterated. A row is valid until the next is taken.
  */
-public final class TaskSort
-    implements Consumer<UnsafeRow>, Runnable, Iterator<UnsafeRow>, TaskCompletionListener {
+public final class TaskSort implements Consumer<UnsafeRow>, Runnable, Iterator<UnsafeRow> {
   // The keys of the operator's metrics. The first three are those of Spark's sort.
   public static final String SORT_TIME = "sortTime";
   public static final String PEAK_MEMORY = "peakMemory";
@@ -37,6 +36,7 @@ public final class TaskSort
   private static final Logger LOG = LoggerFactory.getLogger(TaskSort.class);
 
   private final TaskContext task = TaskContext.get();
+  private final AtTaskEnd atTaskEnd = new AtTaskEnd();
   private final ObjLongConsumer<String> metrics;
   private final RowFiles files = RowFiles.of(task);
   private final StockSpills stock;
@@ -49,8 +49,7 @@ public final class TaskSort
     this.metrics = metrics;
     this.stock = new StockSpills(new StockCodecs(conf)::spillCodec);
     this.sort = new ExternalSort(keys, fields, task, conf, files, stock);
-    // Listeners run in reverse order, so this one runs while the task's scope is still open.
-    task.addTaskCompletionListener(this);
+    atTaskEnd.schedule(task, this::close);
   }
 
   @Override
@@ -102,11 +101,6 @@ public final class TaskSort
     }
   }
 
-  @Override
-  public void onTaskCompletion(TaskContext completed) {
-    close();
-  }
-
   /**
    * Frees all, after which there are no more rows. As with Spark's own spills, a file that cannot
    * be deleted does not fail the task.
@@ -122,6 +116,7 @@ public final class TaskSort
     } catch (IOException failure) {
       LOG.warn("Cannot clean up after a sort of task {}", task.taskAttemptId(), failure);
     }
+    atTaskEnd.cancel();
   }
 
   private void report() throws IOException {
