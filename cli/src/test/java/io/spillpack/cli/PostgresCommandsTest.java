@@ -128,6 +128,14 @@ class PostgresCommandsTest extends CommandTest {
     assertThat(outcome.failed(0, "an uncompressed value").text()).isEqualTo("hello");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"HEX\0", "12\0HEX\00016\n", " HEX | D:\\2026\\report.txt\n"})
+  void aNulOrAPathMayStandBesideTheValue(String form) throws IOException {
+    String hex = "\\x" + HexFormat.of().formatHex(vector("small-511.datum"));
+    Outcome outcome = pipe(form.replace("HEX", hex).getBytes(UTF_8), "toast", "decode", "-", "-");
+    assertThat(outcome.succeeded().output).isEqualTo(vector("small-511.raw"));
+  }
+
   @Test
   void chunksInAnotherSpellingAreNotCopiedAsTheValue() throws IOException {
     byte[] value = vector("text-3k.raw");
@@ -141,6 +149,14 @@ class PostgresCommandsTest extends CommandTest {
             "without encode()",
             "\\244\\014\\000\\000" + words,
             "escape format",
+            "\\244\f\\000\\000\1" + words + "\n",
+            "use no encode()",
+            " encode\n---\n " + HexFormat.of().formatHex(value) + "\n(1 row)",
+            "without encode()",
+            Base64.getMimeEncoder(76, new byte[] {'\n'}).encodeToString(value),
+            "without encode()",
+            "PGCOPY\n\377\r\n\0" + words,
+            "COPY's binary format",
             words + "\n",
             "bytea_output = 'hex'",
             "\n",
@@ -168,7 +184,7 @@ class PostgresCommandsTest extends CommandTest {
       delimiter = '|',
       textBlock =
           """
-          ''                                | truncated TOAST header
+          ''                                | the input is empty
           320000000400000002410001          | no hex that starts with \\x
           \\x32000000040000000241000        | odd number of digits
           \\x3200000004000000024100         | a length of 12 bytes, found 11

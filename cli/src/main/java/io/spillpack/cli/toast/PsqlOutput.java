@@ -24,9 +24,18 @@ final class PsqlOutput {
   private static final Pattern START = Pattern.compile("\\\\[xX](?=[\\p{XDigit}.\\u2026])");
   private static final Pattern OCTAL_ESCAPE = Pattern.compile("\\\\[0-3][0-7][0-7]");
 
+  /** Escape format doubles a backslash, so this is hex whatever the other columns hold. */
+  private static final Pattern SURE_START = Pattern.compile("(?<!\\\\)\\\\x\\p{XDigit}{16}");
+
+  /** What encode() makes of a large value, in hex or as a line of base64. */
+  private static final Pattern ENCODED =
+      Pattern.compile("(?m)(?<!\\p{XDigit})\\p{XDigit}{256}|^ ?[\\p{Alnum}+/]{76}\\+?$");
+
+  private static final String BINARY_COPY = "PGCOPY\n";
+
   /** What may follow a cell, in any of psql's formats and line styles. */
   private static final Pattern END_OF_CELL =
-      Pattern.compile("[\\s|\"',;:<)}\\u2500-\\u257F\\x1A]|\\z");
+      Pattern.compile("[\\s|\"',;:<)}\\u2500-\\u257F\\x00\\x1A]|\\z");
 
   /** The format "wrapped" ends a line of a cell with one of these. */
   private static final String WRAP_MARKS = ".\u2026";
@@ -51,9 +60,19 @@ final class PsqlOutput {
 
   /** Returns null unless the input is text. */
   static @Nullable PsqlOutput of(byte[] input) throws IOException {
-    return input.length == 0 || CONTROL.matcher(text(input, HEAD_LENGTH)).find()
-        ? null
-        : new PsqlOutput(input);
+    String head = text(input, HEAD_LENGTH);
+    if (head.startsWith(BINARY_COPY)) {
+      throw new CorruptDataException(0, "found COPY's binary format; select the value instead");
+    }
+    return isText(head) ? new PsqlOutput(input) : null;
+  }
+
+  /** encode() escapes no control character but NUL, and psql -0 or -z puts NUL after a cell. */
+  private static boolean isText(String head) {
+    if (head.indexOf(0) < 0) {
+      return head.contains("\\000") || !CONTROL.matcher(head).find();
+    }
+    return SURE_START.matcher(head).find() && !CONTROL.matcher(head.replace('\0', ' ')).find();
   }
 
   /**
@@ -65,16 +84,17 @@ final class PsqlOutput {
     return byteLength >= LEAST_TEXT_IN_CHUNKS
         && !START.matcher(text).find()
         && !OCTAL_ESCAPE.matcher(text).find()
-        && endOfDigits(0) < text.length()
+        && !ENCODED.matcher(text).find()
         && !text.endsWith("\n");
   }
 
   /** Returns the bytes that the text spells. */
   byte[] value() throws CorruptDataException {
     Matcher escape = OCTAL_ESCAPE.matcher(text);
-    if (escape.find()) {
+    if (escape.find() && !SURE_START.matcher(text).find()) {
       throw new CorruptDataException(
-          escape.start(), "found text in bytea's escape format; first SET bytea_output = 'hex'");
+          escape.start(),
+          "found text in bytea's escape format; first SET bytea_output = 'hex', and use no encode()");
     }
     Matcher start = START.matcher(text);
     if (!start.find()) {

@@ -36,6 +36,9 @@ public final class ToastCommand {
     @Override
     protected void convert(Input input, OutputStream output) throws IOException {
       byte[] given = input.readWhole();
+      if (given.length == 0) {
+        throw new CorruptDataException(0, "the input is empty");
+      }
       PsqlOutput text = PsqlOutput.of(given);
       boolean isValue = chunks && text != null && text.isOtherText();
       byte[] bytes = text == null || isValue ? given : text.value();
