@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,6 +65,47 @@ class ReportDecisionTest extends CommandTest {
   }
 
   @Test
+  void aRunUnderTheCodecStockHasAllItsGainBeforeIt() throws IOException {
+    String counted = figures("shuffle.storedBytes=1000 shuffle.stockBytes=1000");
+    log("job", "2026-03-01", "", task(0, 20_000, 2_000, 4_000, ""));
+    log("job", "2026-03-02", WITH_PLUGIN, task(0, 20_000, 2_000, 4_000, counted));
+    JsonObject report = run("report", "--json", directory).succeeded().json();
+    List<String> gains = column(report, "applications", "estimatedGainMs");
+    assertThat(column(report, "jobs", "status")).containsExactly("codec stock");
+    assertThat(gains.get(0)).isEqualTo(gains.get(1));
+    assertThat(column(report, "jobs", "estimatedGainMs"))
+        .containsExactly(Long.toString(2 * Long.parseLong(gains.get(0))));
+  }
+
+  @Test
+  void whatADisabledSessionWroteCountsToo() throws IOException {
+    String small = figures("shuffle.storedBytes=70 shuffle.stockBytes=100");
+    log("job", "2026-03-01", WITH_PLUGIN, task(0, 1, 0, 0, small) + task(1, 1, 0, 0, ""));
+    assertThat(run("report", directory).text()).containsPattern("140 B +30 B \\(18%\\)");
+  }
+
+  @Test
+  void theBytesThatACompactionDroppedAreUnknown() throws IOException {
+    Path log = log("job", "2026-03-01", WITH_PLUGIN, "");
+    Files.move(log, log.resolveSibling("events_3_app-1.compact"));
+    JsonObject report = run("report", "--json", directory).succeeded().json();
+    assertThat(column(report, "jobs", "shuffleBytes")).containsExactly("null");
+    assertThat(column(report, "jobs", "status")).containsExactly("on");
+  }
+
+  @Test
+  void aPieceWithoutTheStartIsNoApplicationAndACopyIsNoLoss() throws IOException {
+    Path log = log("job", "2026-03-01", WITH_PLUGIN, task(0, 1, 0, 0, ON));
+    Files.copy(log, log.resolveSibling("copy"));
+    file("last.json", task(0, 1, 0, 0, ON).replace('\'', '"').getBytes(UTF_8));
+    file("app-1.inprogress", new byte[0]);
+    Outcome outcome = run("report", directory);
+    assertThat(outcome.errors).contains("last.json: it does not hold the start");
+    assertThat(outcome.text())
+        .contains("600 B in 1 application.\nSkipped 2 logs.\nLeft out 1 duplicate.\n");
+  }
+
+  @Test
   void theTasksOfRddsGainNoTime() throws IOException {
     log("rdd", "2026-03-01", "", job(0, null) + task(0, 20_000, 2_000, 0, ""));
     log("sql", "2026-03-01", "", job(0, "7") + task(0, 20_000, 2_000, 0, ""));
@@ -92,7 +134,7 @@ class ReportDecisionTest extends CommandTest {
     assertThat(column(report, "applications", "status")).containsExactly(status);
     assertThat(column(report, "applications", "mode")).containsExactly("no figures");
     assertThat(column(report, "jobs", "estimatedGainMs").equals(List.of("null")))
-        .isEqualTo(status.contains("another engine"));
+        .isEqualTo(status.contains("another engine") || status.equals("nothing written"));
   }
 
   @ParameterizedTest
@@ -133,7 +175,10 @@ class ReportDecisionTest extends CommandTest {
     assertThat(run("report", directory, "--before", "app-1", "--after", "app-2").text())
         .isEqualTo(text);
     run("report", directory, "--before", "app-1", "--after", "app-9").failed(3, "the id app-9");
-    run("report", "--before", directory, "--after", after).failed(3, "stands for 2 runs");
+    run("report", "--before", directory, "--after", after)
+        .failed(3, "stands for 2 runs; with their logs as a PATH, name one, such as " + after);
+    assertThat(run("report", directory, "--before", before, "--after", after).text())
+        .isEqualTo(text);
     run("report", "--before", before).failed(2, "--after");
   }
 

@@ -147,30 +147,43 @@ final class Application {
 
   /** Returns the mode, or why there are no figures, and whether the shuffle was Spark's. */
   String status() {
-    String status =
-        mode() == Mode.NO_FIGURES && setup != null ? setup.causeOfNoFigures() : mode().label;
+    String status = mode().label;
+    if (mode() == Mode.NO_FIGURES && setup != null) {
+      status = setup.causeOfNoFigures(compacted);
+    } else if (mode() == Mode.ON && !hasTakenGain()) {
+      status = "codec stock";
+    }
     return hasOtherEngine() ? status + ", another engine" : status;
+  }
+
+  /** Under the codec stock, the plugin counts the bytes and changes none. */
+  boolean hasTakenGain() {
+    return mode() == Mode.NO_FIGURES
+        ? setup != null && setup.isActive()
+        : mode() == Mode.ON && savings.real() != 0;
   }
 
   boolean hasEstimate() {
     return savings.has(Accumulator.SHUFFLE_STOCK, Accumulator.SPILL_STOCK);
   }
 
-  long shuffleBytes() {
+  @Nullable Long shuffleBytes() {
     return written(Accumulator.SHUFFLE_STORED, Metric.SHUFFLE_BYTES, Accumulator.SPARK_SHUFFLE);
   }
 
-  long spillBytes() {
+  @Nullable Long spillBytes() {
     return written(Accumulator.SPILL_STORED, Metric.SPILL_BYTES, Accumulator.SPARK_SPILL);
   }
 
-  long writtenBytes() {
-    return shuffleBytes() + spillBytes();
+  @Nullable Long writtenBytes() {
+    Long shuffle = shuffleBytes();
+    Long spill = spillBytes();
+    return shuffle == null && spill == null ? null : orZero(shuffle) + orZero(spill);
   }
 
   /** Returns the shuffle and spill bytes under the user's own codec. */
   long stockBytes() {
-    return writtenBytes() + savings.real();
+    return orZero(writtenBytes()) + savings.real();
   }
 
   /** Returns null unless Spillpack wrote some of the data. */
@@ -185,12 +198,12 @@ final class Application {
 
   /** Returns null if the plugin counted nothing. It leaves out a figure of zero. */
   @Nullable Long pluginsFigure(Accumulator figure) {
-    return mode() == Mode.NO_FIGURES ? null : Objects.requireNonNullElse(savings.total(figure), 0L);
+    return mode() == Mode.NO_FIGURES ? null : orZero(savings.total(figure));
   }
 
   /** Returns an estimate of the task time to gain, or null if Spillpack is on or cannot help. */
   @Nullable Long gainMillis() {
-    if (work.get(Metric.TASK_TIME) == null || hasOtherEngine() || mode() == Mode.ON) {
+    if (work.get(Metric.TASK_TIME) == null || hasOtherEngine() || hasTakenGain()) {
       return null;
     }
     double stillStock =
@@ -212,18 +225,28 @@ final class Application {
   }
 
   private double sqlMillis(Metric time) {
-    return (double) Objects.requireNonNullElse(ofSql.millis(time), 0L);
+    return (double) orZero(ofSql.millis(time));
   }
 
   private boolean hasOtherEngine() {
     return setup != null && setup.shuffleManager != null;
   }
 
-  /** The plugin's own count matches its estimates. Spark's serves where the plugin saw nothing. */
-  private long written(Accumulator stored, Metric byTasks, Accumulator byStages) {
-    Long bytes = savings.total(stored);
-    bytes = bytes == null ? work.get(byTasks) : bytes;
-    return bytes == null ? Objects.requireNonNullElse(savings.total(byStages), 0L) : bytes;
+  /**
+   * The plugin does not count what a session writes while it is disabled, and Spark does not count
+   * every spill. Returns null if a compaction has left no sign of what was written.
+   */
+  private @Nullable Long written(Accumulator stored, Metric byTasks, Accumulator byStages) {
+    Long byPlugin = savings.total(stored);
+    Long bySpark = work.get(byTasks);
+    bySpark = bySpark == null ? savings.total(byStages) : bySpark;
+    return compacted && byPlugin == null && bySpark == null
+        ? null
+        : Math.max(orZero(byPlugin), orZero(bySpark));
+  }
+
+  private static long orZero(@Nullable Long figure) {
+    return Objects.requireNonNullElse(figure, 0L);
   }
 
   private void addPiece(Event event) throws Event.Unusable {

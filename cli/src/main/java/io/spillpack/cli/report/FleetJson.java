@@ -69,7 +69,7 @@ final class FleetJson {
     long saved = run.savings.real();
     long savable = run.savings.ofDryRuns();
     row.addProperty("stockBytes", estimated ? run.stockBytes() : null);
-    row.addProperty("spillpackBytes", estimated ? run.writtenBytes() - savable : null);
+    row.addProperty("spillpackBytes", estimated ? run.stockBytes() - saved - savable : null);
     row.addProperty("savedBytes", estimated ? saved + savable : null);
     row.addProperty("realSavedBytes", estimated ? saved : null);
     row.addProperty("dryRunSavedBytes", estimated ? savable : null);

@@ -15,7 +15,7 @@ final class FleetText {
   private FleetText() {}
 
   /** The totals are those of all jobs, however few are listed. */
-  static String of(List<Job> ranked, int top, int skipped) {
+  static String of(List<Job> ranked, int top, int skipped, int copies) {
     List<Job> listed = ranked.subList(0, Math.min(top, ranked.size()));
     List<Application> all = ranked.stream().flatMap(job -> job.runs.stream()).collect(toList());
     List<Application> latest =
@@ -28,7 +28,8 @@ final class FleetText {
         + total("Spillpack saved an estimated ", all, Application::savedBytes, "application")
         + total("Spillpack would save an estimated ", all, Application::savableBytes, "dry run")
         + total("Plain zstd would save an estimated ", all, run -> run.savings.ofZstd(), "dry run")
-        + (skipped == 0 ? "" : "Skipped " + Figures.count(skipped, "log") + ".\n")
+        + (skipped == copies ? "" : "Skipped " + Figures.count(skipped - copies, "log") + ".\n")
+        + (copies == 0 ? "" : "Left out " + Figures.count(copies, "duplicate") + ".\n")
         + "A column with ~ is an estimate. 'writes', 'waits' and 'sorts' are shares of the task time.\n";
   }
 

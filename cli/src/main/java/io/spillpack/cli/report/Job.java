@@ -69,7 +69,7 @@ final class Job {
   /** Leaves out the runs before Spillpack was last on, since that gain has been taken. */
   @Nullable Long gainMillis() {
     return sum(
-        runs.stream().takeWhile(run -> run.mode() != Application.Mode.ON).collect(toList()),
+        runs.stream().takeWhile(run -> !run.hasTakenGain()).collect(toList()),
         Application::gainMillis);
   }
 

@@ -30,6 +30,9 @@ final class LogSearch {
   /** Why each log was left out. */
   final Map<String, String> skipped = new TreeMap<>();
 
+  /** How many of those were left out only because another log tells the same. */
+  int copies;
+
   private final StandardStreams streams;
   private final HadoopClient hadoop;
   private final Predicate<Application> wanted;
@@ -169,7 +172,9 @@ final class LogSearch {
               return !application.started || wanted.test(application);
             });
         application.forgetStages();
-        if (wanted.test(application)) {
+        if (!application.started) {
+          skip(log.path, "it does not hold the start of an application");
+        } else if (wanted.test(application)) {
           applications.merge(application.identity(), application, this::fuller);
         } else {
           foundUnwanted = true;
@@ -184,6 +189,7 @@ final class LogSearch {
     boolean replaces = later.isFullerThan(earlier);
     Application kept = replaces ? later : earlier;
     skip(replaces ? earlier.log : later.log, "it is a copy of " + kept.log);
+    copies++;
     return kept;
   }
 

@@ -98,7 +98,7 @@ public final class ReportCommand implements Callable<Integer> {
     }
     return jobs.isEmpty()
         ? "No application has started since " + Cells.instant(since) + " UTC.\n"
-        : FleetText.of(jobs, top, search.skipped.size());
+        : FleetText.of(jobs, top, search.skipped.size(), search.copies);
   }
 
   private boolean isRecent(Application run) {
@@ -126,7 +126,7 @@ public final class ReportCommand implements Callable<Integer> {
   }
 
   private static Predicate<Application> hasId(String id) {
-    return run -> run.id.equals(id.strip()) || run.idWithAttempt().equals(id.strip());
+    return run -> List.of(run.id, run.idWithAttempt(), run.log).contains(id.strip());
   }
 
   private static Application only(String name, List<Application> runs, Predicate<Application> which)
@@ -137,7 +137,9 @@ public final class ReportCommand implements Callable<Integer> {
     }
     if (found.length > 1) {
       throw new IOException(
-          name + " stands for " + found.length + " runs; name one, such as " + found[0].log);
+          String.format(
+              "%s stands for %s runs; with their logs as a PATH, name one, such as %s",
+              name, found.length, found[found.length - 1].log));
     }
     return found[0];
   }

@@ -13,6 +13,7 @@ final class Setup {
   private static final String FLEETS_PLUGINS_KEY = "spark.plugins.defaultList";
   private static final String VERSION_KEY = "spark.plugins.internal.conf." + PLUGIN + ".version";
   private static final String ENABLED_KEY = "spark.spillpack.enabled";
+  private static final String DRY_RUN_KEY = "spark.spillpack.dry-run";
   private static final String CODEC_KEY = "spark.io.compression.codec";
   private static final String MANAGER_KEY = "spark.shuffle.manager";
   private static final String SPARKS_MANAGERS =
@@ -25,6 +26,7 @@ final class Setup {
           FLEETS_PLUGINS_KEY,
           VERSION_KEY,
           ENABLED_KEY,
+          DRY_RUN_KEY,
           CODEC_KEY,
           MANAGER_KEY);
 
@@ -37,6 +39,7 @@ final class Setup {
   final @Nullable String shuffleManager;
 
   private final boolean isDisabled;
+  private final boolean isDryRun;
   private final boolean namesCodec;
 
   Setup(Event environment) {
@@ -48,17 +51,26 @@ final class Setup {
     version = hasPlugin && !logged.isEmpty() ? logged : null;
     shuffleManager = manager.matches(SPARKS_MANAGERS) ? null : manager;
     isDisabled = environment.setting(ENABLED_KEY).matches("(?i)\\W*(false|off|no|0)\\W*");
+    isDryRun = environment.setting(DRY_RUN_KEY).matches("(?i)\\W*(true|on|yes|1)\\W*");
     namesCodec = environment.setting(CODEC_KEY).contains("SpillpackCodec");
   }
 
+  /** Returns whether the plugin was to do the work, if there was any. */
+  boolean isActive() {
+    return hasPlugin && !isDisabled && !isDryRun;
+  }
+
   /** Says why the log of such an application has none of the plugin's figures. */
-  String causeOfNoFigures() {
+  String causeOfNoFigures(boolean isCompacted) {
     if (!hasPlugin) {
       return namesCodec ? "codec alone" : "not on";
     }
     if (isDisabled) {
       return "disabled";
     }
-    return shuffleManager == null ? "nothing written" : "on";
+    if (shuffleManager == null && !isCompacted) {
+      return "nothing written";
+    }
+    return isDryRun ? "dry run" : "on";
   }
 }
