@@ -3,7 +3,7 @@ package io.spillpack.spark.join
 import java.nio.file.Files
 
 import org.apache.spark.{FetchFailed, JoinInternals}
-import org.apache.spark.sql.functions.udf
+import org.apache.spark.sql.functions.{col, count, lit, udf}
 import org.scalatest.DoNotDiscover
 
 import io.spillpack.spark.{Application, Disk}
@@ -139,6 +139,23 @@ class JoinAsStockSuite extends JoinSuite {
       application.session.udf.register("heap", udf((_: Int) => JoinInternals.heapOfTasks()).asNondeterministic())
       val ran = run(application, s"SELECT MIN(bytes) >= 32768 FROM (SELECT HEAP(pads) AS bytes FROM ($HashJoin))")
       assert(ran.spilled && ran.rows == Seq("[true]"))
+    }
+  }
+
+  test("a guarded part of the condition raises no error, also in a union of joins") {
+    withTables(64 * 1024, "spark.sql.ansi.enabled" -> "true") { application =>
+      val guarded = "SELECT /*+ SHUFFLE_HASH(r) */ l.id FROM l JOIN (SELECT k, id % 10 AS d FROM r) r " +
+        "ON l.k = r.k AND (d = 0 OR (l.id / d > 1 AND l.id / d < 900))"
+      assert(checked(application, s"$guarded UNION ALL ${guarded.replace("900", "500")}").hybrids.size == 2)
+    }
+  }
+
+  test("the operators below a join see all their rows, though its table is empty") {
+    withTables(64 * 1024, Adaptive -> "false", "spark.sql.shuffle.partitions" -> "8") { application =>
+      val rows = application.session.range(1000).repartition(8, col("id")).observe("seen", count(lit(1)))
+      val ran = new Ran(rows.join(application.session.range(1).hint("shuffle_hash"), "id"))
+      assert(ran.hybrids.size == 1 && ran.rows == Seq("[0]"))
+      assert(ran.query.queryExecution.observedMetrics("seen").getLong(0) == 1000)
     }
   }
 

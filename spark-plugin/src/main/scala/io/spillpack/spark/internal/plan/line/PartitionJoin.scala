@@ -63,20 +63,24 @@ final case class PartitionJoin(
   private def kind: JoinKind = PartitionJoin.kindOf(joinType).get
 
   def of(leftRows: RDD[InternalRow], rightRows: RDD[InternalRow]): RDD[InternalRow] = {
+    val probesShuffle = (if (buildsLeft) rightRows else leftRows).isInstanceOf[ShuffledRowRDD]
     // A merge join sorts nothing for an empty side. Only a shuffle is safe to look into before the
     // build side is read, since a scan would tell the task which file it is in.
-    val looksAhead = order.replaces == StockJoin.MERGE && kind.needsRows(!buildsLeft) &&
-      (if (buildsLeft) rightRows else leftRows).isInstanceOf[ShuffledRowRDD]
+    val looksAhead = order.replaces == StockJoin.MERGE && kind.needsRows(!buildsLeft) && probesShuffle
+    // Spark's hash join reads its probe side even for an empty table, which `observe` can tell.
+    val readsToEnd = order.replaces == StockJoin.HASH && !probesShuffle
     val results = leftRows.zipPartitions[InternalRow, InternalRow](rightRows) { (leftPart, rightPart) =>
-      if (looksAhead && !(if (buildsLeft) rightPart else leftPart).hasNext) Iterator.empty
-      else run(leftPart, rightPart)
+      val probe = if (buildsLeft) rightPart else leftPart
+      if (looksAhead && !probe.hasNext) Iterator.empty
+      else run(leftPart, rightPart, unread = if (readsToEnd) probe else Iterator.empty)
     }
     if (order.isKept) results else new UnorderedRdd(results)
   }
 
   private def run(
       leftRows: Iterator[InternalRow],
-      rightRows: Iterator[InternalRow]): Iterator[InternalRow] = {
+      rightRows: Iterator[InternalRow],
+      unread: Iterator[InternalRow]): Iterator[InternalRow] = {
     val readByCondition = AttributeSet(condition.toList.flatMap(_.references))
     val definition = new JoinDefinition(
       kind,
@@ -90,13 +94,16 @@ final case class PartitionJoin(
       order.isKept)
     val join = new TaskJoin(definition, buildsLeft, (name, value) => metrics(name).add(value))
     new Iterator[InternalRow] {
-      override def hasNext: Boolean = join.hasNext
+      override def hasNext: Boolean = join.hasNext || {
+        unread.foreach(_ => ())
+        false
+      }
       override def next(): InternalRow = join.next()
     }
   }
 
   private def bind(expression: Expression): BiPredicate[UnsafeRow, UnsafeRow] = {
-    val predicate = Predicate.create(expression, left.output ++ right.output)
+    val predicate = Predicate.create(AsWritten(expression), left.output ++ right.output)
     predicate.initialize(TaskContext.getPartitionId())
     val pair = new JoinedRow
     (leftRow, rightRow) => predicate.eval(pair(leftRow, rightRow))

@@ -16,7 +16,8 @@ object SortKeysOf {
     for (key <- order.takeWhile(key => layoutOf(key.dataType).nonEmpty)) {
       val (ordinal, projection) = BindReferences.bindReference(key.child, input) match {
         case column: BoundReference => (column.ordinal, null)
-        case computed => (0, computing(if (columns.isEmpty) computed else asWritten(computed)))
+        // Spark too projects the first key, and leaves the others to its comparator.
+        case computed => (0, computing(if (columns.isEmpty) computed else AsWritten(computed)))
       }
       columns.add(
         new KeyColumn(layoutOf(key.dataType).get, ordinal, projection, key.isAscending, key.nullOrdering == NullsFirst))
@@ -48,12 +49,6 @@ object SortKeysOf {
         case PhysicalDoubleType => Type.DOUBLE
       }
   }
-
-  /**
-   * A projection evaluates a repeated part up front, even one that an AND or OR guards, unless it is
-   * in a branch. Spark does so for the first key alone, and so raises no error from such a part of another.
-   */
-  private def asWritten(key: Expression): Expression = If(Literal.TrueLiteral, key, Literal.create(null, key.dataType))
 
   /** A later key may never be needed, and then no code is generated for it. */
   private def computing(key: Expression): UnaryOperator[UnsafeRow] = {
