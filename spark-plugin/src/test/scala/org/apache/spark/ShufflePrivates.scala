@@ -2,7 +2,7 @@ package org.apache.spark
 
 import java.io.ByteArrayInputStream
 
-import org.apache.spark.memory.{MemoryConsumer, MemoryMode}
+import org.apache.spark.memory.{MemoryConsumer, MemoryMode, TaskMemoryManager}
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow
 import org.apache.spark.sql.execution.UnsafeRowSerializer
 import org.apache.spark.storage.ShuffleBlockId
@@ -35,6 +35,16 @@ object ShufflePrivates {
   def executionMemory: Long = SparkEnv.get.memoryManager.executionMemoryUsed
 
   def offHeapExecutionMemory: Long = SparkEnv.get.memoryManager.offHeapExecutionMemoryUsed
+
+  def whileAnotherTaskHasAll[T](body: => T): T = {
+    val task = new TaskMemoryManager(SparkEnv.get.memoryManager, Long.MaxValue)
+    val holder = new MemoryConsumer(task, MemoryMode.ON_HEAP) {
+      override def spill(size: Long, trigger: MemoryConsumer): Long = 0
+    }
+    holder.acquireMemory(Long.MaxValue / 4)
+    try body
+    finally holder.freeMemory(holder.getUsed)
+  }
 
   private def tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
 

@@ -4,6 +4,8 @@ import java.nio.file.Paths
 import java.util.concurrent.ConcurrentLinkedQueue
 import java.util.concurrent.atomic.AtomicReference
 
+import scala.concurrent.{Await, ExecutionContext, Future}
+import scala.concurrent.duration.DurationInt
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.{Neighbour, ShufflePrivates, TaskContext}
@@ -48,6 +50,26 @@ class WriterMemorySuite extends ExchangeSuite {
         assert((neighbour.get.timesAsked > 0) == asks)
         assert(application.spillBytes > earlier)
       }
+    }
+  }
+
+  test("in the bypass writer's place it waits for no other task, and evicts no cached block") {
+    withOurWriter(OneTask +: memory(16): _*) { application =>
+      ShufflePrivates.whileAnotherTaskHasAll {
+        Await.result(Future(assertMoves(Exchange(60000, 200), application))(ExecutionContext.global), 2.minutes)
+      }
+
+      val cached = application.context.range(0, 15, 1, 15).map(_ => new Array[Byte](1000000)).cache()
+      assert(cached.count() == 15)
+      assertMoves(Exchange(200000, 200), application)
+      assert(application.context.getRDDStorageInfo.map(_.numCachedPartitions).toSeq == Seq(15))
+    }
+  }
+
+  test("off the heap it gives up its pages, though it has history on the heap") {
+    withOurWriter(OneTask +: offHeap(16): _*) { application =>
+      val found = grantsDuring(assertMoves(Exchange(40000, 2), application, askEvery(20000, MemoryMode.OFF_HEAP)))
+      assert(found == Seq(Pool, Pool))
     }
   }
 

@@ -75,22 +75,26 @@ class SortMemorySuite extends SortSuite {
     }
   }
 
-  test("a task that runs many sorts or joins keeps none of those that are done") {
+  test("a task that runs many sorts, joins or shuffle readers keeps none of those that are done") {
     val settings = Seq("spark.sql.adaptive.enabled" -> "false", "spark.sql.shuffle.partitions" -> "100")
     withOurWriter(OneTask +: settings: _*) { application =>
       def rows(partitions: Int) = s"(SELECT id, REPEAT(STRING(id % 10), 200000) AS text FROM RANGE(0, 500, 1, $partitions))"
       val queries = Seq(
         s"SELECT * FROM ${rows(100)} SORT BY id DIV 2, text" -> Ours,
-        s"SELECT /*+ SHUFFLE_HASH(a) */ * FROM ${rows(2)} a JOIN RANGE(0, 500, 1, 2) b ON a.id = b.id" -> "HybridHashJoin")
-      for ((text, operator) <- queries) {
+        s"SELECT /*+ SHUFFLE_HASH(a) */ * FROM ${rows(2)} a JOIN RANGE(0, 500, 1, 2) b ON a.id = b.id" -> "HybridHashJoin",
+        // Spark keeps each of these aggregations, and so its reader, until the task ends.
+        "SELECT id % 500, COLLECT_LIST(id) FROM RANGE(0, 1000, 1, 2) GROUP BY 1" -> "ObjectHashAggregate")
+      val growths = for ((text, operator) <- queries) yield {
         val query = application.sql(text).coalesce(1)
         assert(nodes(query, operator).nonEmpty)
-        val growth = query.queryExecution.toRdd.mapPartitions { results =>
+        val (count, growth) = query.queryExecution.toRdd.mapPartitions { results =>
           val before = liveHeap()
           Iterator((results.size, liveHeap() - before))
         }.collect().head
-        assert(growth._1 == 500 && growth._2 < (10 << 20), s"$operator: $growth")
+        assert(count == 500)
+        operator -> growth
       }
+      assert(growths.forall(_._2 < (6 << 20)), growths)
     }
   }
 

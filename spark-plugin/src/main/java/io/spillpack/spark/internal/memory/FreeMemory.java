@@ -10,6 +10,21 @@ public final class FreeMemory {
   private FreeMemory() {}
 
   /**
+   * Returns whether the task can have these bytes at nobody's cost. Asking for more than the
+   * executor has unused would evict cached blocks, or wait for another task.
+   */
+  public static boolean isUnused(long bytes, MemoryMode mode, TaskContext task) {
+    MemoryManager executor = SparkEnv.get().memoryManager();
+    synchronized (executor) {
+      long unused =
+          mode == MemoryMode.ON_HEAP
+              ? executor.maxOnHeapStorageMemory() - executor.onHeapStorageMemoryUsed()
+              : executor.maxOffHeapStorageMemory() - executor.offHeapStorageMemoryUsed();
+      return unused >= bytes && upTo(bytes, mode, task) == bytes;
+    }
+  }
+
+  /**
    * Asks the executor's manager, which unlike the task's knows no consumers. It reserves nothing.
    */
   public static long upTo(long bytes, MemoryMode mode, TaskContext task) {

@@ -88,13 +88,23 @@ final class FetchedRows extends AbstractIterator<Tuple2<Object, UnsafeRow>> {
       if (streams.hasNext()) {
         stream = streams.next()._2();
       } else {
-        ended = true;
-        block = NONE;
-        earlierBlock = NONE;
-        task.taskMetrics().mergeShuffleReadMetrics();
+        end();
       }
     }
     return !ended;
+  }
+
+  /**
+   * Some of Spark's operators keep their input and its last row until the task ends. So that row
+   * moves to an array of its own, and the blocks go.
+   */
+  private void end() {
+    ended = true;
+    block = NONE;
+    earlierBlock = NONE;
+    joined = NONE;
+    row.pointTo(row.getBytes(), row.getSizeInBytes());
+    task.taskMetrics().mergeShuffleReadMetrics();
   }
 
   /** Reads on in the current stream, or closes it and returns false. */

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.shuffle.ShuffleWriteMetricsReporter;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
@@ -63,7 +64,9 @@ final class ShuffleBuffer implements Closeable {
         exchange.replacesBypassWriter()
             ? SpillThresholds.NONE
             : SpillThresholds.of(SparkEnv.get().conf());
-    this.operator = new OperatorMemory(task.taskMemoryManager(), (bytes, requester) -> giveWay());
+    this.operator =
+        new OperatorMemory(
+            task.taskMemoryManager(), (bytes, requester) -> giveWay(requester.getMode()));
     this.memory = new ShuffleMemory(operator, task, !exchange.replacesBypassWriter());
     this.runs = new SpillRuns(metrics);
     this.frames = new FinishedFrames(memory, exchange.partitions(), runs, this::spillFrames);
@@ -178,10 +181,14 @@ final class ShuffleBuffer implements Closeable {
     }
   }
 
-  /** History goes first, as that costs no spill. Spark asks again if it was not enough. */
-  private void giveWay() throws IOException {
+  /**
+   * On the heap history goes first, as that costs no spill. Spark asks again if it was not enough.
+   */
+  private void giveWay(MemoryMode wanted) throws IOException {
     long held = operator.held();
-    histories.free();
+    if (wanted == MemoryMode.ON_HEAP) {
+      histories.free();
+    }
     if (operator.held() == held) {
       spillAll(/* isForced= */ true);
       startAgainWithin(held);

@@ -55,6 +55,6 @@ final class ShuffleMemory {
   }
 
   private boolean isFree(long bytes, MemoryMode mode) {
-    return FreeMemory.upTo(bytes, mode, task) == bytes;
+    return FreeMemory.isUnused(bytes, mode, task);
   }
 }
