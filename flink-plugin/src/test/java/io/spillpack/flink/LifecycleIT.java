@@ -15,11 +15,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelReader;
 import org.apache.flink.runtime.io.disk.iomanager.BlockChannelWriter;
 import org.apache.flink.runtime.io.disk.iomanager.IOManager;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tasks that end badly. {@link Job#end} checks after each that no spill file is left. */
 class LifecycleIT {
@@ -71,6 +74,34 @@ class LifecycleIT {
     assertThat(tasks).filteredOn(task -> task.get() != null).hasSizeLessThan(10);
     // The threads of each job's client end after the job does.
     Await.until("the threads to level off", () -> Usage.allThreads() < warm.threads + 40);
+  }
+
+  /** A stage's partitions stay until the next has read them, and a function may hold a model. */
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, false"})
+  void aPartitionDoesNotKeepTheFunctionsOfItsFinishedTask(boolean isHybrid, boolean isDryRun) {
+    Cluster cluster = isHybrid ? Cluster.sharedHybrid() : Cluster.shared();
+    CompletableFuture<Void> reading = new CompletableFuture<>();
+    Job job =
+        cluster
+            .job()
+            .set("spillpack.dry-run", Boolean.toString(isDryRun))
+            .set("parallelism.default", "1")
+            .atFirstRow(() -> hangAfter(reading))
+            .stream(
+                environment ->
+                    environment.fromSequence(1, 10).rebalance().map(new Watched()).rebalance());
+    try {
+      Await.result(reading);
+      Await.until(
+          "the finished function to be collected",
+          () -> {
+            System.gc();
+            return Watched.running.get() == null;
+          });
+    } finally {
+      cancel(cluster, job);
+    }
   }
 
   @Test
@@ -139,6 +170,17 @@ class LifecycleIT {
   private static void cancel(Cluster cluster, Job job) {
     Await.result(cluster.flink.cancelJob(job.id()));
     assertThat(job.end().isSuccess()).isFalse();
+  }
+
+  private static final class Watched implements MapFunction<Long, Long> {
+    private static final long serialVersionUID = 1L;
+    static volatile WeakReference<Watched> running;
+
+    @Override
+    public Long map(Long number) {
+      running = new WeakReference<>(this);
+      return number;
+    }
   }
 
   private record Usage(

@@ -3,6 +3,7 @@ package io.spillpack.flink.internal;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.runtime.taskmanager.Task;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,19 +19,25 @@ public final class JobWarnings {
   private final Set<String> given = new LinkedHashSet<>();
 
   public void warn(Task task, String warning) {
-    warn(task, warning, null);
+    warn(task.getJobID(), warning, null);
   }
 
   /** Returns what a dry run calls when it cannot compress a sample. */
   public Consumer<Throwable> ofDryRun(Task task) {
-    return failure ->
-        warn(
-            task, "A codec failed on a sample of the dry run, which counts as no saving.", failure);
+    return ofFailure(task, "A codec failed on a sample of the dry run, which counts as no saving.");
   }
 
-  /** Only the first cause of a warning is logged. */
-  public synchronized void warn(Task task, String warning, @Nullable Throwable cause) {
-    String line = "Spillpack, job " + task.getJobID() + ": " + warning;
+  /**
+   * Returns what logs the warning with its first cause. It does not keep the task, since a
+   * partition outlives that.
+   */
+  public Consumer<Throwable> ofFailure(Task task, String warning) {
+    JobID job = task.getJobID();
+    return failure -> warn(job, warning, failure);
+  }
+
+  private synchronized void warn(JobID job, String warning, @Nullable Throwable cause) {
+    String line = "Spillpack, job " + job + ": " + warning;
     if (given.add(line)) {
       LOG.warn(line, cause);
     }

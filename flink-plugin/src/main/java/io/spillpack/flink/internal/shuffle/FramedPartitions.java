@@ -63,7 +63,7 @@ final class FramedPartitions {
   private static final class Registration extends ResultPartitionManager {
     private final ResultPartitionManager register;
     private final ServedPartition served;
-    private final ThrowingRunnable<IOException> afterSetup;
+    private ThrowingRunnable<IOException> afterSetup;
 
     Registration(
         ResultPartitionManager register,
@@ -79,6 +79,8 @@ final class FramedPartitions {
     public void registerResultPartition(ResultPartition partition) throws IOException {
       register.registerResultPartition(served);
       afterSetup.run();
+      // It knows the task, and through that the user's functions, which a partition outlives.
+      afterSetup = () -> {};
     }
 
     @Override

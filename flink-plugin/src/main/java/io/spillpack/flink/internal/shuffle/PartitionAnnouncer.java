@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.BitSet;
 import java.util.List;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.io.network.api.serialization.EventSerializer;
 import org.apache.flink.runtime.io.network.buffer.Buffer;
 import org.apache.flink.runtime.io.network.partition.BufferWithSubpartition;
@@ -50,6 +51,9 @@ final class PartitionAnnouncer {
    * would make Flink choose the disk for data that a consumer could have taken from memory.
    */
   void announceInTiers(BufferAccumulator buffers, TaskIOMetricGroup metrics) {
+    // The partition keeps only these, since the group leads to the finished task.
+    Counter bytesOut = metrics.getNumBytesOutCounter();
+    Counter buffersOut = metrics.getNumBuffersOutCounter();
     for (PrivateField<?> flusher : flushers) {
       if (flusher.isIn(buffers)) {
         @SuppressWarnings("unchecked") // It is the argument of Flink's own call to setup.
@@ -63,8 +67,8 @@ final class PartitionAnnouncer {
                 Buffer event = newEvent();
                 int length = event.getSize();
                 toTiers.accept(subpartition, event, 0);
-                metrics.getNumBytesOutCounter().dec(length);
-                metrics.getNumBuffersOutCounter().dec();
+                bytesOut.dec(length);
+                buffersOut.dec();
               }
               toTiers.accept(subpartition, buffer, following);
             });

@@ -113,11 +113,7 @@ public final class ShuffleHook {
         setCompressor(
             partition,
             new ShuffleCompressor(
-                stock,
-                room,
-                compression,
-                figures,
-                failure -> warnings.warn(task, CODEC_FAILED, failure)));
+                stock, room, compression, figures, warnings.ofFailure(task, CODEC_FAILED)));
         internals.framing.prepare(partition, room, blame, () -> announce(task, partition));
       }
     }
