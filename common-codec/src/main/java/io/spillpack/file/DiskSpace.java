@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +31,7 @@ final class DiskSpace {
 
   private final Map<Segments, Long> sizes = new HashMap<>();
   private final TrackedFiles tracked = new TrackedFiles(Files::notExists);
+  private final Set<KnownFile> leftovers = ConcurrentHashMap.newKeySet();
   private long total;
 
   DiskSpace(long limit, String limitKey, long logFrom, Statistics statistics) {
@@ -91,7 +94,23 @@ final class DiskSpace {
   void delete(Segments file) throws IOException {
     // Once a file is forgotten, whatever is at its path belongs to somebody else.
     if (forget(file)) {
-      Cleanup.forEach(file.files(), KnownFile::delete);
+      Cleanup.forEach(file.files(), this::deleteOrRemember);
+    }
+  }
+
+  /** Tries once more to delete what could not be, as when the process had no descriptor left. */
+  void deleteLeftovers() throws IOException {
+    List<KnownFile> files = List.copyOf(leftovers);
+    files.forEach(leftovers::remove);
+    Cleanup.forEach(files, KnownFile::delete);
+  }
+
+  private void deleteOrRemember(KnownFile file) throws IOException {
+    try {
+      file.delete();
+    } catch (IOException failure) {
+      leftovers.add(file);
+      throw failure;
     }
   }
 

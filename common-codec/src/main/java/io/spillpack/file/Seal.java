@@ -64,6 +64,10 @@ interface Seal extends Closeable {
   /** Pins the file with a hidden hard link beside it. */
   static Seal link(Path path) throws IOException {
     Path link = Files.createLink(path.resolveSibling("." + randomName()), path);
+    if (!Files.isSameFile(link, path)) {
+      Files.delete(link);
+      throw new IOException("the file system gives each link an inode of its own");
+    }
     return new Seal() {
       @Override
       public boolean isOn(Path found) throws IOException {

@@ -145,7 +145,8 @@ public final class TempFileOwner implements Closeable {
       closed = true;
     }
     space.forgetTracked();
-    Cleanup.all(() -> Cleanup.forEach(files.all(), BufFile::delete), foreign);
+    Cleanup.all(
+        () -> Cleanup.forEach(files.all(), BufFile::delete), foreign, space::deleteLeftovers);
   }
 
   private BufFile adopt(Segments segments, boolean named, Compression compression) {

@@ -18,6 +18,12 @@ import java.util.Objects;
  * thread may read at a time; any thread may close it at any time.
  */
 public final class SpillpackInputStream extends InputStream {
+  /**
+   * A block that fits is decoded and checked in the caller's array. But libraries skip bytes by
+   * reading into an array of up to this size that all their threads share.
+   */
+  private static final int LARGEST_SHARED_ARRAY = 8 * 1024;
+
   private final BlockReader blocks;
   private int position;
 
@@ -47,7 +53,7 @@ public final class SpillpackInputStream extends InputStream {
     if (length == 0) {
       return 0;
     }
-    if (blocks.length() == 0 && blocks.nextFits(length)) {
+    if (length > LARGEST_SHARED_ARRAY && blocks.length() == 0 && blocks.nextFits(length)) {
       return blocks.decodeNext(target, offset);
     }
     if (!fill()) {

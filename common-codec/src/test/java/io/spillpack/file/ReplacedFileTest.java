@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -163,6 +164,26 @@ class ReplacedFileTest extends FileFixture {
     assertThatThrownBy(owner::close).hasMessageStartingWith("cannot delete " + path);
 
     assertUntouched(path);
+  }
+
+  @Test
+  void aFileThatCouldNotBeToldForOursGoesWithItsOwnerOnceItCan() throws IOException {
+    AtomicBoolean hasDescriptors = new AtomicBoolean();
+    Seal seal =
+        path -> {
+          if (!hasDescriptors.get()) {
+            throw new IOException("Too many open files");
+          }
+          return true;
+        };
+    TempFileOwner owner = owner(builder -> builder.sealer(path -> seal));
+    BufFile file = owner.create(directory.resolve("named"), NONE);
+    assertThatThrownBy(file::delete).hasMessageContaining("Too many open files");
+
+    hasDescriptors.set(true);
+    owner.close();
+
+    assertThat(file.path()).doesNotExist();
   }
 
   @Test

@@ -21,8 +21,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +35,31 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class StreamTest {
   private static final byte[] DATA = TestData.mixed(100_000, 1);
+
+  /** Commons IO skips bytes so. */
+  @Test
+  void threadsMayDrainTheirStreamsIntoOneSmallArray() throws Exception {
+    byte[] data = TestData.mixed(4_000_000, 2);
+    byte[] stream = compress(data, smallBlocks("lz4"));
+    byte[] shared = new byte[8 * 1024];
+    Callable<Integer> drain =
+        () -> {
+          InputStream input = Streams.open(stream);
+          int total = 0;
+          for (int count; (count = input.read(shared)) >= 0; ) {
+            total += count;
+          }
+          return total;
+        };
+    ExecutorService threads = Executors.newFixedThreadPool(4);
+    try {
+      for (Future<Integer> total : threads.invokeAll(Collections.nCopies(16, drain))) {
+        assertThat(total.get()).isEqualTo(data.length);
+      }
+    } finally {
+      threads.shutdown();
+    }
+  }
 
   @EveryCodec
   void theBytesDependOnNeitherWriteSizesNorFlushesNorOtherStreams(String codec) throws IOException {
