@@ -14,15 +14,17 @@ declare -A TABLE_VERSIONS=([1.20.5]=1.20.3 [2.0.2]=2.0.0 [2.1.3]=2.1.1)
 
 # suites FLINK JDK SUITE...: a suite is a class, a pattern of classes, or Class#method. Nothing is
 # built, but Maven must pass the phase `compile`, or it would look for the codec in a repository.
+# It goes on after a failure, since the whole matrix takes too long to repeat.
+failed=()
 suites() {
-  local suite report
-  echo "--- Flink $1, JDK $2, codec ${SPILLPACK_TEST_CODEC:-auto}: ${*:3}"
+  local suite report run="Flink $1, JDK $2, codec ${SPILLPACK_TEST_CODEC:-auto}: ${*:3}"
+  echo "--- $run"
   rm -rf $REPORTS
   maven --projects flink-plugin --also-make compile failsafe:integration-test failsafe:verify \
     -Dmaven.main.skip -Dmaven.resources.skip -Dmdep.skip -DskipITs \
     -Dflink.version="$1" -Dflink.table.version="${TABLE_VERSIONS[$1]:-$1}" \
     -Djvm="$(jdk_home "$2")/bin/java" -Dflink.suites="$(IFS=, && echo "${*:3}")" \
-    ${JVM_OPTIONS:+"-Dflink.test.options=$JVM_OPTIONS"}
+    ${JVM_OPTIONS:+"-Dflink.test.options=$JVM_OPTIONS"} || { failed+=("$run") && return; }
   # Maven is content if any one of the names matches a test.
   for suite in "${@:3}"; do
     report="TEST-*.${suite%#*}.xml"
@@ -61,3 +63,4 @@ else
   JVM_OPTIONS=$AS_USERS_RUN_IT suites 2.3.0 25 DifferentialCheck ChannelIT \
     ShuffleTypesIT#hybridShuffle ZstdNeighbourIT#inAJobsJar
 fi
+((${#failed[@]} == 0)) || { printf 'FAILED: %s\n' "${failed[@]}" >&2 && exit 1; }

@@ -33,7 +33,7 @@ class NetworkProcessesCheck {
   @Test
   void aJobSurvivesDamageBothWaysAndALostTaskManagerWhoseSuccessorIsStock() throws Exception {
     try (Processes cluster = new Processes(directory, Map.of());
-        StreamingJob job = new StreamingJob(ROWS, directory).withRestarts()) {
+        StreamingJob job = new StreamingJob(ROWS, directory).withRestarts().inBursts()) {
       Rest rest = cluster.rest;
       TaskManager first = cluster.addTaskManager(PLUGIN);
       TaskManager second = cluster.addTaskManager(PLUGIN);
@@ -96,7 +96,7 @@ class NetworkProcessesCheck {
   @Test
   void memoryStaysFlatForTenMinutes() throws Exception {
     try (Processes cluster = new Processes(directory, Map.of());
-        StreamingJob job = new StreamingJob(10 * ROWS, directory).withRestarts()) {
+        StreamingJob job = new StreamingJob(10 * ROWS, directory).withRestarts().inBursts()) {
       List<TaskManager> pair =
           List.of(cluster.addTaskManager(PLUGIN), cluster.addTaskManager(PLUGIN));
       cluster.awaitTaskManagers(2);
@@ -141,6 +141,8 @@ class NetworkProcessesCheck {
     command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
     command.addAll(
         List.of("-genkeypair", "-keyalg", "RSA", "-keysize", "2048", "-dname", "CN=flink"));
+    // Flink 2.3 checks the names of its peers.
+    command.addAll(List.of("-ext", "SAN=dns:localhost,ip:127.0.0.1"));
     command.addAll(List.of("-keystore", store, "-storepass", password));
     assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
     String prefix = "security.ssl.internal.";

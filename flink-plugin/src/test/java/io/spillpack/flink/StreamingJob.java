@@ -15,7 +15,7 @@ import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.accumulators.LongCounter;
-import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -43,6 +43,7 @@ final class StreamingJob implements AutoCloseable {
   private final long rows;
   private final Path directory;
   private final Configuration configuration = new Configuration();
+  private boolean isBursty;
   private JobClient client;
 
   StreamingJob(long rows, Path directory) throws IOException {
@@ -69,6 +70,15 @@ final class StreamingJob implements AutoCloseable {
         .set("restart-strategy.fixed-delay.delay", "200 ms");
   }
 
+  /**
+   * Makes the source slow in the stage's place, so that each task is the first to notice a broken
+   * connection of its own. Stock Flink can halt a TaskManager if it cancels a task that has not.
+   */
+  StreamingJob inBursts() {
+    isBursty = true;
+    return this;
+  }
+
   /** Has the job start from a checkpoint, at another parallelism. */
   StreamingJob restoring(Path checkpoint, int parallelism) {
     return set("execution.state-recovery.path", checkpoint.toUri().toString())
@@ -80,13 +90,16 @@ final class StreamingJob implements AutoCloseable {
     set("rest.address", cluster.getHost()).set("rest.port", Integer.toString(cluster.getPort()));
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(configuration);
     BigIntType number = new BigIntType();
+    File hurry = directory.resolve("hurry").toFile();
     environment
         .fromSequence(1, rows)
         .uid("numbers")
+        .filter(new Slowly<>(hurry, isBursty ? 2500 : Long.MAX_VALUE))
         .map(
             StreamingJob::rowOf, InternalTypeInfo.ofFields(number, number, VarCharType.STRING_TYPE))
         .keyBy(row -> row.getLong(1), Types.LONG)
-        .map(new Slowly(directory.resolve("hurry").toFile()))
+        .filter(new Slowly<>(hurry, isBursty ? Long.MAX_VALUE : 25))
+        .map(StreamingJob::lineOf, Types.STRING)
         .keyBy(line -> line, Types.STRING)
         .map(new Digest())
         .uid("digest")
@@ -157,23 +170,25 @@ final class StreamingJob implements AutoCloseable {
     return new SplittableRandom(line.hashCode()).nextLong();
   }
 
-  /** Takes at most 5,000 rows a second until a file appears. */
-  private static final class Slowly implements MapFunction<RowData, String> {
+  /** Takes at most 5,000 rows a second until a file appears, with a pause after each burst. */
+  private static final class Slowly<T> implements FilterFunction<T> {
     private final File hurry;
+    private final long burst;
     private long seen;
     private boolean hurries;
 
-    Slowly(File hurry) {
+    Slowly(File hurry, long burst) {
       this.hurry = hurry;
+      this.burst = burst;
     }
 
     @Override
-    public String map(RowData row) throws InterruptedException {
-      if (!hurries && ++seen % 25 == 0) {
+    public boolean filter(T row) throws InterruptedException {
+      if (!hurries && ++seen % burst == 0) {
         hurries = hurry.exists();
-        Thread.sleep(5);
+        Thread.sleep(burst / 5);
       }
-      return lineOf(row);
+      return true;
     }
   }
 
