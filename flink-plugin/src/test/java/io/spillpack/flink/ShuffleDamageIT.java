@@ -1,5 +1,6 @@
 package io.spillpack.flink;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,8 +98,10 @@ class ShuffleDamageIT {
     assertRecovers(Cluster.sharedHybrid(), damage);
   }
 
-  static List<Map<String, String>> otherTypes() {
-    return Run.FLINK_1 || Run.FULL ? ShuffleTypesIT.otherTypes() : List.of();
+  static Stream<Map<String, String>> otherTypes() {
+    return Run.FLINK_1 || Run.FULL
+        ? ShuffleTypesIT.otherTypes().stream().filter(not(ShuffleTypesIT.LEGACY_HYBRID::equals))
+        : Stream.empty();
   }
 
   @ParameterizedTest(allowZeroInvocations = true)
@@ -107,13 +110,34 @@ class ShuffleDamageIT {
     // Under the selective shuffle a consumer that fails takes all its producers with it.
     boolean selective = type.containsValue("ALL_EXCHANGES_HYBRID_SELECTIVE");
     try (Cluster cluster = Cluster.withPlugin(2, type)) {
-      for (Damage damage : Run.FULL ? List.of(Damage.values()) : List.of(Damage.CUT)) {
+      for (Damage damage : damageForOtherTypes()) {
         if (selective) {
           assertThat(run(cluster, damage, 1).rows()).isEqualTo(expectedRows());
         } else {
           assertRecovers(cluster, damage);
         }
       }
+    }
+  }
+
+  static List<Damage> legacyHybridShuffle() {
+    return Run.FLINK_1 ? damageForOtherTypes() : List.of();
+  }
+
+  /**
+   * Flink's own code has two races here. It may keep the file of a partition that is released while
+   * it has a reader, so each job gets a new cluster. And it fails a producer whose consumer has
+   * finished first, so there are spare restarts, and the producers' runs have no upper bound.
+   */
+  @ParameterizedTest(allowZeroInvocations = true)
+  @MethodSource
+  void legacyHybridShuffle(Damage damage) {
+    try (Cluster cluster = Cluster.withPlugin(2, ShuffleTypesIT.LEGACY_HYBRID)) {
+      Job job = run(cluster, damage, 10);
+
+      assertThat(job.rows()).isEqualTo(expectedRows());
+      assertThat(RUNS).hasValueGreaterThanOrEqualTo(PRODUCERS + DAMAGED.get());
+      assertThat(job.log.linesWith(OUR_ERROR)).isNotEmpty();
     }
   }
 
@@ -144,6 +168,10 @@ class ShuffleDamageIT {
         assertThat(RUNS).hasValue(PRODUCERS);
       }
     }
+  }
+
+  private static List<Damage> damageForOtherTypes() {
+    return Run.FULL ? List.of(Damage.values()) : List.of(Damage.CUT);
   }
 
   /** One file on each TaskManager is damaged, so that reads in place and over the network fail. */

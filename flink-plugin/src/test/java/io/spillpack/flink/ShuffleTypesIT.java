@@ -18,6 +18,13 @@ class ShuffleTypesIT {
   private static final String NETWORK = "taskmanager.network.";
   private static final int RECORDS = 24;
 
+  static final Map<String, String> LEGACY_HYBRID =
+      Map.of(
+          ShuffleIT.MODE,
+          "ALL_EXCHANGES_HYBRID_FULL",
+          NETWORK + "hybrid-shuffle.enable-new-mode",
+          "false");
+
   @Test
   void sortShuffle() {
     assertEveryBufferIsFramed(Cluster.shared());
@@ -41,12 +48,7 @@ class ShuffleTypesIT {
                 NETWORK + "blocking-shuffle.type",
                 type));
       }
-      types.add(
-          Map.of(
-              ShuffleIT.MODE,
-              "ALL_EXCHANGES_HYBRID_FULL",
-              NETWORK + "hybrid-shuffle.enable-new-mode",
-              "false"));
+      types.add(LEGACY_HYBRID);
     }
     return types;
   }
